@@ -1,0 +1,3 @@
+"""Topic segmentation, topic sentences and coreference for Korean and English."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""Metrics and the tables that report them. The server never imports them."""

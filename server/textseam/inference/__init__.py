@@ -1,0 +1,1 @@
+"""Tokens, the backend protocol and its two implementations."""

@@ -1,0 +1,1 @@
+"""PyTorch modules and their export. The server never imports them."""

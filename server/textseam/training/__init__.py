@@ -1,0 +1,1 @@
+"""Training recipes, one for each model. The server never imports them."""
