@@ -1,0 +1,4 @@
+.PHONY: stubs
+
+stubs:
+	.venv/bin/python scripts/generate_stubs.py
