@@ -1,0 +1,1 @@
+"""The gRPC service: converters, handlers, admission, and the server that runs them."""
