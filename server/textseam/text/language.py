@@ -1,0 +1,92 @@
+"""Which language a text is in. Only clear evidence makes it one that we do not support."""
+
+import re
+import threading
+from collections import Counter
+from collections.abc import Collection
+
+from textseam.errors import InvalidInputError
+from textseam.text.cleaning import compose
+from textseam.text.words import HAN, HANGUL, STOP_WORDS
+
+DEFAULT_LANGUAGE = "en"
+
+_SAMPLES = 8
+_SAMPLE_CHARS = 400
+_FEWEST_WORDS_TO_TELL = 8
+_FEWEST_CHARACTERS_TO_TELL = 12
+# In nats. Names, jargon and code are unlike English too, but by much less than another language is.
+_MARGIN_OVER_ENGLISH = 30.0
+
+_TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{1,8}){0,8}", re.IGNORECASE | re.ASCII)
+_ALIASES = {"eng": "en", "kor": "ko", "zho": "zh", "chi": "zh", "cmn": "zh", "und": ""}
+_HANGUL_RUN = re.compile(f"[{HANGUL}ㄱ-ㅣ]+")
+_HAN_RUN = re.compile(f"[{HAN}]+")
+_KANA_RUN = re.compile("[ぁ-ゖァ-ヺ]+")
+# A word that stands between spaces, as words of prose do and the parts of code, paths and addresses do not.
+_PROSE_WORD = re.compile(
+    rf"""(?<!\S)["'“‘«„¿¡(]?((?:[^\W\d_{HAN}{HANGUL}ぁ-ヿㄱ-ㅣ]|[\u0900-\u0eff])+(?:['’-][^\W\d_]+)?)["'”’»).,;:!?]{{0,2}}(?!\S)"""
+)
+# Short words such as "a", "in", "no" and "was" are common in other languages too.
+_ENGLISH_WORDS = frozenset(word for word in STOP_WORDS if len(word) > 3) | {"the", "and", "of", "you", "it", "not"}
+
+_identifying = threading.Lock()
+
+
+def detect_language(text: str) -> str:
+    """A primary language subtag. Text that is too short or too wordless to tell counts as English."""
+    sample = _sample(text)
+    words = _PROSE_WORD.findall(sample)
+    english_count = sum(word.lower() in _ENGLISH_WORDS for word in words)
+    hangul, han, kana = (sum(map(len, run.findall(sample))) for run in (_HANGUL_RUN, _HAN_RUN, _KANA_RUN))
+    # Korean and Chinese borrow English terms freely but not its grammar words, so those weigh most.
+    alphabetic_weight = 0.5 * len(words) + 5 * english_count
+    if hangul + han + kana > alphabetic_weight:
+        if hangul and 3 * hangul >= han + kana:
+            return "ko"
+        if 5 * kana > han:
+            return "ja" if han + kana >= _FEWEST_CHARACTERS_TO_TELL else DEFAULT_LANGUAGE
+        return "zh" if han >= _FEWEST_CHARACTERS_TO_TELL else DEFAULT_LANGUAGE
+    if english_count >= 0.08 * len(words) > 0:
+        return "en"
+    return _identify(words)
+
+
+def resolve_language(tag: str, text: str, field: str = "document.language") -> str:
+    """The primary subtag of the caller's BCP-47 tag or, without one, the language of `text`."""
+    if not tag:
+        return detect_language(text)
+    match = _TAG.fullmatch(tag)
+    if not match:
+        raise InvalidInputError(field, 'must be a BCP-47 tag such as "ko" or "en-GB", or empty to detect the language')
+    primary = match[1].lower()
+    return _ALIASES.get(primary, primary) or detect_language(text)
+
+
+def require_language(language: str, supported: Collection[str], field: str = "document.language") -> None:
+    if language not in supported:
+        raise InvalidInputError(
+            field, f'language "{language}" is not supported for this task, which takes {", ".join(sorted(supported))}'
+        )
+
+
+def _sample(text: str) -> str:
+    """Stretches from all over the text, so that a foreign abstract or a long header does not decide."""
+    text = text.strip()
+    if len(text) > _SAMPLES * _SAMPLE_CHARS:
+        step = len(text) // _SAMPLES
+        text = " ".join(text[start : start + _SAMPLE_CHARS] for start in range(0, _SAMPLES * step, step))
+    return compose(text)
+
+
+def _identify(words: list[str]) -> str:
+    # Names say little about the language around them, and repeats add no evidence.
+    telling = [word for word in Counter(words) if not word.istitle()]
+    if len(telling) < _FEWEST_WORDS_TO_TELL:
+        return DEFAULT_LANGUAGE
+    import py3langid  # its model takes 75 MB, and most servers never need it
+
+    with _identifying:
+        scores: dict[str, float] = dict(py3langid.rank(" ".join(telling).lower()))
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] - scores["en"] > _MARGIN_OVER_ENGLISH else DEFAULT_LANGUAGE
