@@ -1,0 +1,5 @@
+import sys
+
+from textseam.cli import main
+
+sys.exit(main())
