@@ -14,15 +14,20 @@ DEFAULT_LANGUAGE = "en"
 _SAMPLES = 8
 _SAMPLE_CHARS = 400
 _FEWEST_WORDS_TO_TELL = 8
+_FEWEST_BYTES_TO_TELL = 120  # for scripts with few spaces, such as Thai
 _FEWEST_CHARACTERS_TO_TELL = 12
-# In nats. Names, jargon and code are unlike English too, but by much less than another language is.
-_MARGIN_OVER_ENGLISH = 30.0
+# Jargon and loan words are unlike English too, but by less than one nat a character. Long texts saturate.
+_SMALLEST_MARGIN, _LARGEST_MARGIN = 30, 300
+_SMALLEST_PROSE_SHARE = 0.5
+# The identifier's label for no language, and Latin, which in practice is placeholder text or names of species.
+_NO_LANGUAGE = ("zxx", "la")
 
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{1,8}){0,8}", re.IGNORECASE | re.ASCII)
 _ALIASES = {"eng": "en", "kor": "ko", "zho": "zh", "chi": "zh", "cmn": "zh", "und": ""}
 _HANGUL_RUN = re.compile(f"[{HANGUL}ㄱ-ㅣ]+")
 _HAN_RUN = re.compile(f"[{HAN}]+")
 _KANA_RUN = re.compile("[ぁ-ゖァ-ヺ]+")
+_HIRAGANA = re.compile("[ぁ-ゖ]")
 # A word that stands between spaces, as words of prose do and the parts of code, paths and addresses do not.
 _PROSE_WORD = re.compile(
     rf"""(?<!\S)["'“‘«„¿¡(]?((?:[^\W\d_{HAN}{HANGUL}ぁ-ヿㄱ-ㅣ]|[\u0900-\u0eff])+(?:['’-][^\W\d_]+)?)["'”’»).,;:!?]{{0,2}}(?!\S)"""
@@ -44,12 +49,13 @@ def detect_language(text: str) -> str:
     if hangul + han + kana > alphabetic_weight:
         if hangul and 3 * hangul >= han + kana:
             return "ko"
-        if 5 * kana > han:
+        if 2 * kana > han or 6 * len(_HIRAGANA.findall(sample)) > han:
             return "ja" if han + kana >= _FEWEST_CHARACTERS_TO_TELL else DEFAULT_LANGUAGE
         return "zh" if han >= _FEWEST_CHARACTERS_TO_TELL else DEFAULT_LANGUAGE
     if english_count >= 0.08 * len(words) > 0:
         return "en"
-    return _identify(words)
+    is_prose = sum(map(len, words)) >= _SMALLEST_PROSE_SHARE * sum(map(len, sample.split()))
+    return _identify(words) if is_prose else DEFAULT_LANGUAGE
 
 
 def resolve_language(tag: str, text: str, field: str = "document.language") -> str:
@@ -82,11 +88,15 @@ def _sample(text: str) -> str:
 def _identify(words: list[str]) -> str:
     # Names say little about the language around them, and repeats add no evidence.
     telling = [word for word in Counter(words) if not word.istitle()]
-    if len(telling) < _FEWEST_WORDS_TO_TELL:
+    evidence = " ".join(telling).lower()
+    if len(telling) < _FEWEST_WORDS_TO_TELL and len(evidence.encode()) < _FEWEST_BYTES_TO_TELL:
         return DEFAULT_LANGUAGE
+    if all(map(str.isascii, telling)) and sum(len(word) <= 4 for word in telling) < 0.2 * len(telling):
+        return DEFAULT_LANGUAGE  # a list of terms: prose has short grammar words
     import py3langid  # its model takes 75 MB, and most servers never need it
 
     with _identifying:
-        scores: dict[str, float] = dict(py3langid.rank(" ".join(telling).lower()))
+        scores: dict[str, float] = dict(py3langid.rank(evidence))
     best = max(scores, key=scores.__getitem__)
-    return best if scores[best] - scores["en"] > _MARGIN_OVER_ENGLISH else DEFAULT_LANGUAGE
+    is_clear = scores[best] - scores["en"] > min(max(len(evidence), _SMALLEST_MARGIN), _LARGEST_MARGIN)
+    return best if is_clear and best not in _NO_LANGUAGE else DEFAULT_LANGUAGE

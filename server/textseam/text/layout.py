@@ -131,8 +131,10 @@ def _unwrap(text: str, run: list[Block]) -> list[Block]:
     """Join each line to the one before it where the break between them is only wrapping."""
     if len(run) < 2:
         return run
-    lines = [text[line.start : line.end] for line in run]
-    punctuated = _SENTENCE_END.search(text, run[0].start, run[-1].end) is not None
+    lines = [text[line.start : line.end] for line in run[1:]]
+    # The first may be a long block that was carried over, and only its end matters.
+    lines.insert(0, text[max(run[0].start, run[0].end - 2 * _WIDEST_WRAP) : run[0].end])
+    punctuated = any(map(_SENTENCE_END.search, lines))
     full = _full_lines(lines) if punctuated else [False] * len(lines)
     joined = [run[0]]
     for index, line in enumerate(run[1:]):

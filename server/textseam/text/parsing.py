@@ -1,6 +1,6 @@
 """Make a `Document` from a caller's text, or from the sentences that a caller has already split."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, pairwise
 
 import numpy as np
@@ -18,8 +18,18 @@ from textseam.text.sentences import sentence_starts
 _PARAGRAPH_LINE_SHARE = 0.25
 
 
-def parse_text(text: str, *, title: str = "", language: str = "", max_sentences: int | None = None) -> Document:
-    """Split plain text or Markdown into sentences. Work stops as soon as there are more than `max_sentences`."""
+def parse_text(
+    text: str,
+    *,
+    title: str = "",
+    language: str = "",
+    max_sentences: int | None = None,
+    check: Callable[[], None] = lambda: None,
+) -> Document:
+    """Split plain text or Markdown into sentences. Work stops as soon as there are more than `max_sentences`.
+
+    `check` is called now and then, and may raise to abandon the work.
+    """
     language = resolve_language(language, text)
     composed = Composed(text)
     starts: list[int] = []
@@ -28,6 +38,8 @@ def parse_text(text: str, *, title: str = "", language: str = "", max_sentences:
         for offset in _starts_in(composed.text[block.start : block.end], block.kind):
             starts.append(block.start + offset)
             owners.append(block)
+            if len(starts) % 256 == 0:
+                check()
             if max_sentences is not None and len(starts) > max_sentences:
                 raise InvalidInputError("document.text", f"has more than the limit of {max_sentences} sentences")
 

@@ -16,14 +16,15 @@ SHORTEST_RUN_ON = 24
 _SHORTEST_UNIT = 50
 _USUAL_UNIT = 110
 _LONGEST_UNIT = 240
-_LONGEST_WITHOUT_COMMAS = 600
+_LONGEST_WITHOUT_COMMAS = 700
 
 _FINISHED = re.compile(rf"[{ENDERS}][{CLOSERS}\s]*(?:\[\d+\])*$")
 _PAUSES = ",;，；、·"
 _KOREAN_ENDING = re.compile(rf"[다요죠까](?<=[{HANGUL}].)\s")
 # Endings that can only close a sentence need no analysis, which is a hundred times slower.
 _SURE_KOREAN_ENDING = re.compile(
-    r"(?:(?<!아)니다|[습합입됩]니까|[어아해세네예에데든게래까나고군]요|[었았였했됐겠]다|죠)\s++(?!(?:라고|하고|하는|하면|보니)\s|싶)"
+    r"[다까요죠](?:(?<=[^아]니다)|(?<=[습합입됩]니까|.[었았였했됐겠]다)|(?<=[어아해세네예에데든게래까나고군]요)|(?<=죠))"
+    r"\s++(?!(?:라고|하고|하는|하면|보니)\s|싶)"
 )
 _GAP = re.compile(r"(?<!\S)(\S++)\s++(?=(\S{1,20}))")
 _HAN = re.compile(f"[{HAN}]")
@@ -42,7 +43,7 @@ _KOREAN_CLAUSE_ENDS = ("고", "며", "데", "지만", "니까", "면서", "다",
 
 def unit_starts(piece: str) -> Iterator[int]:
     """Where each unit after the first starts. A sentence of ordinary length has none."""
-    if not _is_run_on(piece):
+    if not _is_run_on(piece) and not _has_several_korean_endings(piece):
         return
     clause_starts = _korean_starts(piece) if not piece.isascii() and _KOREAN_ENDING.search(piece) else ()
     for start, end in pairwise(chain([0], clause_starts, [len(piece)])):
@@ -70,6 +71,11 @@ def _is_run_on(piece: str) -> bool:
     if is_finished and size <= _LONGEST_WITHOUT_COMMAS:
         return False
     return sum(map(piece.count, _PAUSES)) <= size // _LONGEST_UNIT
+
+
+def _has_several_korean_endings(piece: str) -> bool:
+    """Speech recognition often leaves a few commas, or one final full stop, among Korean sentences."""
+    return piece.count("니다 ") + piece.count("요 ") > 1 and len(_SURE_KOREAN_ENDING.findall(piece)) > 1
 
 
 def _korean_starts(piece: str) -> Iterator[int]:

@@ -33,15 +33,16 @@ _ENCLOSED = re.compile(
             *(rf"\{left}[^\{left}\{right}]{{1,{_ENCLOSED_CHARS}}}+\{right}" for left, right in _PAIRS),
             # Straight quotes and apostrophes open and close by their neighbours, which also rules out inch marks.
             rf'"(?<![\w{ENDERS},]")(?=\S)[^"]{{1,{_ENCLOSED_CHARS}}}+"(?<![\s\d]")(?![A-Za-z])',
-            rf"['‘](?<!\S.)(?=[{HANGUL}])[^'‘’]{{1,{_ENCLOSED_CHARS}}}+['’](?<!\s.)",
+            *(rf"{left}(?<!\S.)(?=[{HANGUL}])[^'‘’]{{1,{_ENCLOSED_CHARS}}}+['’](?<!\s.)" for left in "'‘"),
         ]
     )
 )
 _QUOTATIVE = re.compile(r"(?:이?라[고며는면]\w{0,2}|이?란|하[고며는면]서?|하더니|했다|한다|고|며|등\w{0,2})(?!\w)")
 _LIST_MARKER = re.compile(r"[-*>\s]*\(?(?:\d{1,3}(?:\.\d{1,2})*|[a-zA-Z가나다라마바사아자차카타파하]|[IVXivx]{2,4})")
 _NEXT_WORD = re.compile(rf"[{_OPENERS}`]*\s?(\S{{0,20}})")
-_KOREAN_DATE = re.compile(r"(?:^|[\s(~'’‘])(?:\d{2}|\d{4})\.\s?\d{1,2}\.\s?\d{1,2}$")
-_CAPITAL_START = re.compile(r"(?:^|[.!?]\s)\W{0,2}[A-Z][a-z]")
+_ENGLISH_BEFORE_NUMBER = re.compile(r"[A-Za-z]{2},?\s+\W?[\d,.]+$")
+_CAPITAL_START = re.compile(r"\W{0,3}[A-Z]")
+_LONGEST_ABBREVIATION = 6
 
 
 def sentence_starts(block: str) -> Iterator[int]:
@@ -68,6 +69,8 @@ def _ends_sentence(block: str, start: int, candidate: re.Match[str]) -> bool:
     if _is_hangul(after):
         if closers and not gap:
             return False  # a particle follows: "…다."라고, (…이다.)는
+        if closers and before not in "다요죠까라자" and (_is_hangul(before) or before.isdigit() or mark != "."):
+            return False  # a slogan or a date inside a sentence: '안전 제일!' 캠페인, (4. 13.) 기온
         if (closers or mark != ".") and _QUOTATIVE.match(block, following):
             return False
     if mark[-1] in "。！？｡":
@@ -79,11 +82,11 @@ def _ends_sentence(block: str, start: int, candidate: re.Match[str]) -> bool:
     if mark[-1] in "!?":
         return not after.islower() or (not closers and not block[max(start, at - 20) : at].rpartition(" ")[2].istitle())
     if at - start < 12 and _LIST_MARKER.fullmatch(block, start, at):
-        return _is_hangul(before) and start > 0 and before not in "가나다라마바사"
+        return False
     if _is_hangul(before) or before.isspace():
         return True
-    if before.isdigit() and not after.isupper():
-        return not (after.isdigit() or after in "~(" or _KOREAN_DATE.search(block[max(start, at - 14) : at]))
+    if before.isdigit() and not after.isupper() and not _ENGLISH_BEFORE_NUMBER.search(block, max(start, at - 24), at):
+        return False  # a Korean date such as 2020. 3. 1., or the number of an item
     return _full_stop_ends(block, start, at, following)
 
 
@@ -99,9 +102,11 @@ def _full_stop_ends(block: str, start: int, at: int, following: int) -> bool:
     match = _NEXT_WORD.match(block, following)
     right = match[1] if match else ""
     if right[:1].islower():
-        if right.islower() and _CAPITAL_START.search(block, max(0, start - 2), start + 4):
+        word = left.rpartition(" ")[2]
+        may_be_abbreviation = len(word) <= _LONGEST_ABBREVIATION or not word.isalpha()
+        if may_be_abbreviation and right.islower() and right != "i" and _CAPITAL_START.match(block, start):
             return False
-        right = right.capitalize()  # this writer does not start sentences with capitals
+        right = right.capitalize()  # not every writer starts sentences with capitals
     return len(sentencex.segment("en", f"{left}. {right}")) > 1
 
 
