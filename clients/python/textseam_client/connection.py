@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -54,6 +55,10 @@ class Tls:
 class Connection(Generic[Stub]):
     """What the blocking and the asyncio client share: their constructor, and a channel for each target."""
 
+    _grpc: Any
+    """`grpc` or `grpc.aio`."""
+    _stub_type: Callable[..., Stub]
+
     def __init__(
         self,
         target: str | Sequence[str] = DEFAULT_TARGET,
@@ -80,6 +85,7 @@ class Connection(Generic[Stub]):
 
         secure = Tls() if tls is True else tls or None
         credentials = secure.credentials() if secure else None
+        self._again = partial(type(self), targets, timeout=timeout, retry_seconds=retry_seconds, tls=tls, token=token)
         self._timeout = timeout
         self._retry_seconds = retry_seconds
         self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
@@ -87,9 +93,9 @@ class Connection(Generic[Stub]):
         self._stubs = [self._stub_type(channel) for channel in self._channels]
         self._turns = itertools.count()
 
-    _grpc: Any
-    """`grpc` or `grpc.aio`."""
-    _stub_type: Callable[..., Stub]
+    def __reduce__(self) -> tuple[Callable[[], Any], tuple[()]]:
+        """A copy, such as one sent to a worker process, opens channels of its own."""
+        return self._again, ()
 
     def _stubs_in_turn(self) -> Iterator[Stub]:
         """The stubs for one call's attempts: each call starts at the next target, and each retry moves on."""

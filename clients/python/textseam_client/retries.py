@@ -8,6 +8,7 @@ from grpc import RpcError, StatusCode
 
 from textseam_client.errors import error_for
 
+REASON = "textseam-reason"
 # gRPC cancels calls that race a server's shutdown.
 _PASSING = (StatusCode.UNAVAILABLE, StatusCode.CANCELLED)
 _FIRST_PAUSE_S = 0.05
@@ -48,9 +49,11 @@ class Retries:
 
     def _pause(self, error: RpcError) -> float | None:
         # The jitter keeps callers that were refused together from coming back together.
-        if (hint := trailer(error, "retry-after-ms")).isdecimal():
+        if (hint := trailer(error, "grpc-retry-pushback-ms")).isdecimal():
             return max(int(hint) / 1000, _FIRST_PAUSE_S) * random.uniform(1.0, 1.5)
-        if error.code() not in _PASSING:
+        # An INTERNAL that the service did not send is a connection that broke during a write.
+        broke = error.code() is StatusCode.INTERNAL and not trailer(error, REASON)
+        if error.code() not in _PASSING and not broke:
             return None
         pause, self._backoff = self._backoff, min(2 * self._backoff, _LONGEST_PAUSE_S)
         return pause * random.uniform(0.5, 1.0)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from grpc import RpcError
 
 from textseam_client import options
-from textseam_client.retries import trailer
+from textseam_client.retries import REASON, trailer
 from textseam_client.v1 import discourse_pb2 as pb
 
 
@@ -72,7 +72,7 @@ class Backlog:
 
     def was_idle(self, error: RpcError) -> bool:
         """Whether the server ended the stream for its silence. It should then reopen only when someone speaks."""
-        return trailer(error, "textseam-reason") == "STREAM_IDLE" and not self.source_ended
+        return trailer(error, REASON) == "STREAM_IDLE" and not self.source_ended
 
     def raise_source_error(self) -> None:
         if self._source_error:

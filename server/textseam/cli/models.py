@@ -16,20 +16,20 @@ from textseam.evaluation.tables import EvaluationRun
 from textseam.inference.cpus import available_cpus
 from textseam.inference.embedded import EmbeddedBackend
 from textseam.inference.models import Models
-from textseam.inference.repository import Repository
-from textseam.repository.build import build_repository, cached_repository
+from textseam.repository.build import build_repository
+from textseam.rpc.handlers import open_repository
 from textseam.settings import load_settings
 from textseam.training.run import TrainingRun
 
 
 def build(arguments: Namespace) -> None:
-    weights = load_settings(vars(arguments)).weights
+    weights = load_settings(vars(arguments), only=["weights"]).weights
     built = build_repository(arguments.folder, device=arguments.device, weights=weights, encoder=arguments.encoder)
     print(printable(f"{built.root}: {len(built.models)} models for {built.device}, model version {built.version}"))
 
 
 def train(arguments: Namespace) -> None:
-    threads = load_settings(vars(arguments)).threads or available_cpus()
+    threads = load_settings(vars(arguments), only=["threads"]).threads or available_cpus()
     _require_data(arguments.data)
     recipe = _entry_point("training", "train", arguments.model)
     arguments.out.mkdir(parents=True, exist_ok=True)
@@ -43,11 +43,11 @@ def train(arguments: Namespace) -> None:
 
 
 def evaluate(arguments: Namespace) -> None:
-    settings = load_settings(vars(arguments))
+    settings = load_settings(vars(arguments), only=["repository", "weights", "threads"])
     _require_data(arguments.data)
     report = _entry_point("evaluation", "report", arguments.task)
-    repository = Repository.open(settings.repository) if settings.repository else cached_repository(settings.weights)
-    with closing(EmbeddedBackend(repository, settings.threads or available_cpus())) as backend:
+    repository = open_repository(settings)
+    with closing(EmbeddedBackend(repository, settings.threads)) as backend:
         models = Models(repository, backend)
         run = EvaluationRun(models, arguments.data, arguments.split, tuple(arguments.corpora), arguments.limit)
         scored = False

@@ -1,0 +1,108 @@
+"""WebVTT and SRT. Cues become timed sentences, so that segments are chapters."""
+
+import html
+import itertools
+import re
+from collections.abc import Iterator
+from typing import TextIO
+
+import srt
+import webvtt
+
+from textseam.cli.readers import transcripts
+from textseam.cli.readers.records import Reading, Record, UnreadableError, all_decoded
+from textseam_client import Document, Sentence
+
+SRT_OPENING = re.compile(r"\d+\s*\n\s*\d+:\d\d:\d\d[,.]\d+ *-->")
+_SRT_STYLE = re.compile(r"</?(?:[biu]|font)\b[^<>]*>|\{\\[^{}]*\}", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"""[.!?…。！？♪\])]["'”’]?$""")
+_LEAST_PUNCTUATED_SHARE = 0.2
+_LONGEST_PAUSE_IN_A_SENTENCE_S = 2.0
+_LONGEST_JOINED_CHARS = 400
+
+
+def read_vtt(file: TextIO) -> Reading:
+    lines = [line.strip() for line in all_decoded(file)]
+    try:
+        captions = webvtt.from_string("\n".join(lines).lstrip()).captions
+    except webvtt.errors.MalformedFileError:
+        raise UnreadableError("a WebVTT file starts with the line WEBVTT", 1) from None
+    except webvtt.errors.MalformedCaptionError as error:
+        raise UnreadableError(f"a cue is malformed: {error}") from None
+    for number in _skipped_blocks(lines, {line for caption in captions for line in caption.lines}):
+        yield UnreadableError("these words are outside any cue, or their cue's times are malformed", number)
+    yield _record([cue for caption in captions for cue in _voices(caption)])
+
+
+def read_srt(file: TextIO) -> Reading:
+    text = "".join(line.strip() + "\n" for line in all_decoded(file))
+    cues = []
+    try:
+        for subtitle in srt.parse(text):
+            # The parser takes a cue with malformed times for more words of the cue before.
+            if broken := re.search(r"^\d.*-->.*", subtitle.content, re.MULTILINE):
+                raise UnreadableError("this cue's times are malformed", _line_at(text, text.find(broken[0])))
+            words = " ".join(_SRT_STYLE.sub("", subtitle.content).split())
+            start, end = subtitle.start.total_seconds(), subtitle.end.total_seconds()
+            cues.append(Sentence(text=words, start_seconds=start, end_seconds=end))
+    except srt.SRTParseError as error:
+        line = _line_at(text, error.expected_start)
+        raise UnreadableError("expected a cue: its number, then times as 00:00:01,000 --> 00:00:04,000", line) from None
+    yield _record(cues)
+
+
+def _line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def _skipped_blocks(lines: list[str], kept: set[str]) -> Iterator[int]:
+    """The first line of each block of words that the parser passed over, as the WebVTT standard tells it to."""
+    for _, block in itertools.groupby(enumerate(lines, 1), lambda numbered: bool(numbered[1])):
+        (number, first), *rest = block
+        if first and not first.startswith(("WEBVTT", "NOTE", "STYLE", "REGION")):
+            own = [first, *(line for _, line in rest)]
+            timing = next((index for index, line in enumerate(own[:2]) if "-->" in line), -1)
+            if any(line not in kept for line in own[timing + 1 :] if "-->" not in line):
+                yield number
+
+
+def _voices(caption: webvtt.Caption) -> Iterator[Sentence]:
+    start, end = caption.start_time.in_milliseconds() / 1000, caption.end_time.in_milliseconds() / 1000
+    for raw in re.split(r"(?=<v[ .])", " ".join(caption.lines)):
+        part = webvtt.Caption(text=raw)
+        words, voice = " ".join(html.unescape(part.text).split()), html.unescape(part.voice or "")
+        yield Sentence(text=words, speaker=voice, start_seconds=start, end_seconds=end)
+
+
+def _record(cues: list[Sentence]) -> Record:
+    cues = [cue for cue in cues if cue.text]
+    if not any(cue.speaker for cue in cues) and transcripts.names_speakers([cue.text for cue in cues]):
+        speaker = ""
+        for cue in cues:
+            if (turn := transcripts.parse_turn(cue.text)).speaker:
+                speaker, cue.text = turn.speaker, turn.text
+            cue.speaker = speaker
+    return Record(Document(sentences=_whole_sentences(cues)))
+
+
+def _whole_sentences(cues: list[Sentence]) -> list[Sentence]:
+    """Join the cues of one sentence, so that no chapter starts inside it. Unpunctuated captions stay as they are."""
+    if sum(bool(_SENTENCE_END.search(cue.text)) for cue in cues) < _LEAST_PUNCTUATED_SHARE * len(cues):
+        return cues
+    sentences: list[Sentence] = []
+    for cue in cues:
+        if sentences and _continues(sentences[-1], cue):
+            sentences[-1].text += " " + cue.text
+            sentences[-1].end_seconds = cue.end_seconds
+        else:
+            sentences.append(cue)
+    return sentences
+
+
+def _continues(sentence: Sentence, cue: Sentence) -> bool:
+    return (
+        cue.speaker == sentence.speaker
+        and not _SENTENCE_END.search(sentence.text)
+        and cue.start_seconds - sentence.end_seconds <= _LONGEST_PAUSE_IN_A_SENTENCE_S
+        and len(sentence.text) + len(cue.text) < _LONGEST_JOINED_CHARS
+    )
