@@ -2,11 +2,12 @@
 
 Only the standard library is imported, because the command line reads this module to print its help.
 """
+# ruff: noqa: RUF009 (`_setting` returns a dataclass field)
 
 import math
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -152,10 +153,12 @@ def setting_error(name: str, cause: str) -> SetupError:
     return SetupError(f"{_BY_NAME[name].flag} ({_BY_NAME[name].variable}): {cause}")
 
 
-def load_settings(flags: Mapping[str, object], environment: Mapping[str, str] = os.environ) -> Settings:
+def load_settings(
+    flags: Mapping[str, object], environment: Mapping[str, str] = os.environ, only: Iterable[str] = _BY_NAME
+) -> Settings:
     """Flags, by setting name, win over variables. None, an empty value and keys that name no setting are ignored."""
     values = {}
-    for setting in SETTINGS:
+    for setting in (_BY_NAME[name] for name in only):
         given = flags.get(setting.name)
         if text := (environment.get(setting.variable, "") if given is None else str(given)).strip():
             values[setting.name] = setting.parse(text)

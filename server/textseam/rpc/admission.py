@@ -1,0 +1,214 @@
+"""Admission by cost. Calls of like size share a lane, so a book waits only behind books, and delays only them.
+
+All of this runs on the event loop, except the work itself.
+"""
+
+import asyncio
+import contextvars
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TypeVar
+
+from textseam.inference.call import Call
+from textseam.rpc.costs import Cost
+from textseam.rpc.metrics import Metrics
+from textseam.rpc.statuses import RefusedError
+from textseam.settings import Settings
+
+T = TypeVar("T")
+
+# The most CPU seconds that a call of each lane is expected to need.
+_LIVE_SECONDS, _SHORT_SECONDS, _MEDIUM_SECONDS = 0.05, 1.5, 12.0
+# Estimates err both ways. Without this margin, half of a full queue would finish just too late.
+_USABLE_SHARE_OF_DEADLINE = 0.7
+_MEMORY_OF_PAST_CALLS = 0.9
+_SHORTEST_HINT_SECONDS, _LONGEST_HINT_SECONDS = 0.1, 10.0
+
+
+@dataclass(eq=False)
+class _Ticket:
+    call: Call
+    cost: Cost
+    share: float
+    """The seconds that it is expected to take of the whole lane."""
+    turn: asyncio.Future[None]
+    started: float = 0.0
+    """On the lane's shared clock."""
+
+
+class Lane:
+    """A bounded first-come queue before a few worker threads.
+
+    Calls that run side by side slow each other down, so each is charged its share of the time: a second
+    with four running costs each a quarter. Measured so, a cost learned while idle still holds under load.
+    """
+
+    def __init__(self, name: str, slots: int, cores: int, settings: Settings, metrics: Metrics) -> None:
+        self._slots = slots
+        self._cores = cores
+        self._settings = settings
+        self._threads = ThreadPoolExecutor(slots, f"lane-{name}")
+        self._queued: dict[_Ticket, None] = {}
+        self._running: set[_Ticket] = set()
+        self._queued_share = 0.0
+        self._bytes = 0
+        self._shared_clock = 0.0
+        self._clock_read_at = time.monotonic()
+        self._observed: dict[tuple[str, int], tuple[float, float]] = {}
+        self._queue_wait = metrics.queue_wait.labels(name)
+        metrics.queued_calls.labels(name).set_function(lambda: len(self._queued))
+        metrics.running_calls.labels(name).set_function(lambda: len(self._running))
+        metrics.in_flight_bytes.labels(name).set_function(lambda: self._bytes)
+        metrics.estimated_wait.labels(name).set_function(self.estimated_wait)
+
+    @property
+    def full(self) -> bool:
+        return len(self._running) >= self._slots
+
+    def estimated_wait(self) -> float:
+        """Changes nothing, so the metrics thread may call it too."""
+        running = tuple(self._running)
+        if len(running) < self._slots:
+            return 0.0
+        now = self._shared_now()
+        # A call that is overdue is expected to overrun by as much again.
+        first_to_end = min(abs(ticket.share - (now - ticket.started)) for ticket in running)
+        return self._queued_share + first_to_end * self._slots
+
+    async def run(self, call: Call, cost: Cost, work: Callable[[], T]) -> T:
+        """Raises RefusedError at once when full. Cancelling drops the work, or tells it to stop."""
+        loop = asyncio.get_running_loop()
+        ticket = _Ticket(call, cost, self._expected_share(cost), loop.create_future())
+        self._admit(ticket)
+        arrived = time.perf_counter()
+        try:
+            await ticket.turn
+        except BaseException:
+            self._leave(ticket)
+            raise
+        waited = time.perf_counter() - arrived
+        self._queue_wait.observe(waited)
+        call.stage_seconds["queue"] = waited
+
+        def finished(result: asyncio.Future[T]) -> None:
+            if not result.cancelled() and result.exception() is None:
+                self._learn(ticket)
+            self._leave(ticket)
+
+        # The slot is held until the thread is really free, even if the caller has left.
+        working = loop.run_in_executor(self._threads, contextvars.copy_context().run, _work_for, call, work)
+        working.add_done_callback(finished)
+        try:
+            return await asyncio.shield(working)
+        except asyncio.CancelledError:
+            call.cancelled = True
+            raise
+
+    def close(self) -> None:
+        """Blocks until the running work has ended."""
+        self._threads.shutdown()
+
+    def _admit(self, ticket: _Ticket) -> None:
+        wait, settings = self.estimated_wait(), self._settings
+        if self._running and self._bytes + ticket.cost.size_bytes > settings.max_in_flight_bytes:
+            raise _refusal("bytes", f"it would hold more than {settings.max_in_flight_bytes} bytes of requests", wait)
+        if self.full:
+            if len(self._queued) >= settings.max_queued_calls:
+                raise _refusal("queue", f"{len(self._queued)} calls are waiting", wait)
+            if wait > settings.max_wait_seconds:
+                raise _refusal("wait", f"the estimated wait is over {settings.max_wait_seconds:g} s", wait)
+            if not self._can_finish(ticket, wait, _USABLE_SHARE_OF_DEADLINE):
+                raise _refusal("deadline", "the call would not finish before its deadline", wait)
+        self._bytes += ticket.cost.size_bytes
+        if self.full:
+            self._queued[ticket] = None
+            self._queued_share += ticket.share
+        else:
+            self._start(ticket)
+
+    def _can_finish(self, ticket: _Ticket, wait: float, usable_share: float) -> bool:
+        left = ticket.call.seconds_left()
+        return left is None or wait + ticket.share * self._slots <= left * usable_share
+
+    def _start(self, ticket: _Ticket) -> None:
+        ticket.started = self._advance_clock()
+        self._running.add(ticket)
+        ticket.turn.set_result(None)
+
+    def _leave(self, ticket: _Ticket) -> None:
+        self._bytes -= ticket.cost.size_bytes
+        self._advance_clock()
+        self._running.discard(ticket)
+        if ticket in self._queued:
+            self._unqueue(ticket)
+        while self._queued and not self.full:
+            following = next(iter(self._queued))
+            self._unqueue(following)
+            if following.turn.cancelled():
+                continue
+            if self._queued and not self._can_finish(following, 0.0, 1.0):
+                following.turn.set_exception(_refusal("deadline", "the call waited too long to finish in time", 0.0))
+            else:
+                self._start(following)
+
+    def _unqueue(self, ticket: _Ticket) -> None:
+        del self._queued[ticket]
+        self._queued_share = self._queued_share - ticket.share if self._queued else 0.0
+
+    def _shared_now(self) -> float:
+        return self._shared_clock + (time.monotonic() - self._clock_read_at) / max(1, len(self._running))
+
+    def _advance_clock(self) -> float:
+        self._shared_clock, self._clock_read_at = self._shared_now(), time.monotonic()
+        return self._shared_clock
+
+    def _expected_share(self, cost: Cost) -> float:
+        taken, nominal = self._observed.get(cost.kind, (1.0, self._cores))
+        return cost.cpu_seconds * taken / nominal
+
+    def _learn(self, ticket: _Ticket) -> None:
+        taken, nominal = self._observed.get(ticket.cost.kind, (0.0, 0.0))
+        self._observed[ticket.cost.kind] = (
+            taken * _MEMORY_OF_PAST_CALLS + self._shared_now() - ticket.started,
+            nominal * _MEMORY_OF_PAST_CALLS + ticket.cost.cpu_seconds,
+        )
+
+
+def _work_for(call: Call, work: Callable[[], T]) -> T:
+    with call.active():
+        call.check()
+        return work()
+
+
+def _refusal(limit: str, cause: str, wait: float) -> RefusedError:
+    # Coming back when half the queue has gone keeps the workers busy without being refused again.
+    hint = min(max(wait / 2, _SHORTEST_HINT_SECONDS), _LONGEST_HINT_SECONDS)
+    return RefusedError(limit, f"the server is full: {cause}", hint)
+
+
+class Admission:
+    def __init__(self, settings: Settings, cores: int, metrics: Metrics) -> None:
+        # Calls mostly wait for Triton, which needs many at once to fill its batches.
+        slots = settings.max_running_calls or max(2 * cores, 16 if settings.triton else 4)
+        self._live = Lane("live", max(slots, 8), cores, settings, metrics)
+        self._short = Lane("short", slots, cores, settings, metrics)
+        self._medium = Lane("medium", max(1, min(slots, cores)), cores, settings, metrics)
+        # One book can keep every core busy, and each needs much memory.
+        self._long = Lane("long", max(1, min(slots, cores // 2)), cores, settings, metrics)
+
+    async def run(self, call: Call, cost: Cost, work: Callable[[], T], *, live: bool = False) -> T:
+        if live and cost.cpu_seconds <= _LIVE_SECONDS:
+            lane = self._live
+            # Streams that fill their lane are replays, not conversations, and must not starve documents.
+            call.urgent = not lane.full
+        elif cost.cpu_seconds <= _SHORT_SECONDS:
+            lane = self._short
+        else:
+            lane = self._medium if cost.cpu_seconds <= _MEDIUM_SECONDS else self._long
+        return await lane.run(call, cost, work)
+
+    def close(self) -> None:
+        for lane in (self._live, self._short, self._medium, self._long):
+            lane.close()
