@@ -5,6 +5,8 @@ from textseam.inference.embedded import EmbeddedBackend
 from textseam.inference.models import Models
 from textseam.repository.build import cached_repository
 
+pytest_plugins = ["tests.servers"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
