@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import unicodedata
 
 import pytest
 from google.protobuf.json_format import MessageToDict
@@ -103,6 +104,7 @@ def test_an_encoding_that_cannot_be_told_is_asked_for(read):
         CSV.replace("start,end,speaker,text", "시작,종료,화자,발화 내용"),
         "Weekly meeting\n\n" + CSV.replace("\n", "\n\n,,,\n"),
         CSV.replace("\n", ",,\n") + "start,end,speaker,text,,\n",
+        CSV.replace("67,김민지", unicodedata.normalize("NFD", "67,김민지.")).replace("1.5", "1.5E+00"),
         CSV.replace("65.25", "00:01:05.250").replace("66,", "1:06,"),
         "sep=;\ntext;speaker;start;end\n예산부터 볼까요, 여러분?;김민지;1,5;4\n"
         "네, 서버 비용이 늘었습니다.;Ben Ito;4;65,25\n얼마나 늘었나요?;김민지;66;67",
@@ -115,7 +117,10 @@ def test_tables_as_spreadsheets_save_them(read, content):
 CELL = st.text(st.characters(codec="utf-8", exclude_categories=["Cc"], exclude_characters="\ufeff") | st.just("\n"))
 
 
-@given(st.lists(st.tuples(CELL.map(str.strip), CELL.map(lambda text: f"<{text}>"))), st.sampled_from(",;\t|"))
+@given(
+    st.lists(st.tuples(st.sampled_from(["", "Ana", 'B, "b"; c']), CELL.map(lambda text: f"<{text}>"))),
+    st.sampled_from(",;\t|"),
+)
 def test_any_table_that_a_csv_writer_makes_is_read_back(read, rows, delimiter):
     written = io.StringIO()
     csv.writer(written, delimiter=delimiter).writerows([("speaker", "text"), *rows])
@@ -138,12 +143,14 @@ Speaker 2 (1:00:07): Yes. The room is at
 https://example.invalid/room
 Dr. Ana Ruiz :
 Thanks.
+김민지：네.
 """
     assert list(read("a.txt", content)[0][0].sentences) == [
         Sentence(text="Weekly call"),
         Sentence(speaker="Dr. Ana Ruiz", text="Shall we meet at 10:30?", start_seconds=5),
         Sentence(speaker="Speaker 2", text="Yes. The room is at https://example.invalid/room", start_seconds=3607),
         Sentence(speaker="Dr. Ana Ruiz", text="Thanks."),
+        Sentence(speaker="김민지", text="네."),
     ]
 
 

@@ -10,7 +10,7 @@ from textseam.cli.engine import open_client, refuse_flags
 from textseam.cli.findings import clock
 from textseam.cli.messages import complain, one_line
 from textseam.cli.readers import STANDARD_INPUT, json_records, transcripts
-from textseam.cli.readers.records import UnreadableError, decoded, place
+from textseam.cli.readers.records import Speakers, UnreadableError, decoded, place
 from textseam.cli.terminal import Terminal
 from textseam.errors import SetupError
 from textseam_client.v1 import discourse_pb2 as pb
@@ -48,6 +48,7 @@ class _Lines:
     def __init__(self, file_format: str | None, encoding: str | None) -> None:
         self._format = file_format
         self._encoding = encoding or "utf-8"
+        self._speakers = Speakers()
         self.undecided: deque[pb.Sentence] = deque()
         self.some_were_bad = False
 
@@ -71,7 +72,9 @@ class _Lines:
             raise UnreadableError("holds NUL bytes, as UTF-16 does; name the encoding with --encoding")
         if self._format == "jsonl" or (self._format is None and json_records.OPENING.match(line)):
             return json_records.parse_sentence(line, number)
-        return pb.Sentence(text=line) if self._format == "text" else transcripts.parse_turn(line)
+        return (
+            pb.Sentence(text=line) if self._format == "text" else self._speakers.unified(transcripts.parse_turn(line))
+        )
 
 
 def _show(terminal: Terminal, segment: int, decision: pb.SegmentStreamResponse, sentence: pb.Sentence) -> None:

@@ -1,10 +1,11 @@
 """What reading a file yields: its documents, and what was wrong with it."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from textseam_client import Document
+from textseam_client import Document, Sentence
 
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
@@ -48,4 +49,23 @@ def all_decoded(lines: Iterable[str]) -> list[str]:
 
 def plain_name(key: str) -> str:
     """A column's or field's name, whatever its case and spacing: `Start Time (s)` is `starttime`."""
-    return re.sub(r"\((?:s|sec|seconds|초)\)|[\W_]", "", key.casefold())
+    return re.sub(r"\((?:s|sec|seconds|초)\)|[\W_]", "", _folded(key))
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+class Speakers:
+    """Gives each name its first spelling, since the models take `ANA` after `Ana` for a change of speaker."""
+
+    def __init__(self) -> None:
+        self._spellings: dict[str, str] = {}
+
+    def unified(self, turn: Sentence) -> Sentence:
+        turn.speaker = self._spellings.setdefault(_folded(turn.speaker).rstrip(". "), turn.speaker)
+        return turn
+
+
+def conversation(turns: Iterable[Sentence]) -> Record:
+    return Record(Document(sentences=map(Speakers().unified, turns)))

@@ -10,8 +10,8 @@ import srt
 import webvtt
 
 from textseam.cli.readers import transcripts
-from textseam.cli.readers.records import Reading, Record, UnreadableError, all_decoded
-from textseam_client import Document, Sentence
+from textseam.cli.readers.records import Reading, Record, UnreadableError, all_decoded, conversation
+from textseam_client import Sentence
 
 SRT_OPENING = re.compile(r"\d+\s*\n\s*\d+:\d\d:\d\d[,.]\d+ *-->")
 _SRT_STYLE = re.compile(r"</?(?:[biu]|font)\b[^<>]*>|\{\\[^{}]*\}", re.IGNORECASE)
@@ -82,7 +82,7 @@ def _record(cues: list[Sentence]) -> Record:
             if (turn := transcripts.parse_turn(cue.text)).speaker:
                 speaker, cue.text = turn.speaker, turn.text
             cue.speaker = speaker
-    return Record(Document(sentences=_whole_sentences(cues)))
+    return conversation(_whole_sentences(cues))
 
 
 def _whole_sentences(cues: list[Sentence]) -> list[Sentence]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TextIO
 
-from textseam.cli.readers.records import Reading, Record, UnreadableError, all_decoded, plain_name
+from textseam.cli.readers.records import Reading, Record, UnreadableError, all_decoded, conversation, plain_name
 from textseam.cli.readers.transcripts import CLOCK, clock_seconds
 from textseam_client import Document, Sentence
 
@@ -22,7 +22,7 @@ _NAMES = {
 }
 _DELIMITERS = ",;\t|"
 _MOST_LINES_ABOVE_THE_HEADER = 20
-_TIME = re.compile(rf"{CLOCK}|\d*\.?\d+|\d+,\d+")
+_TIME = re.compile(rf"{CLOCK}|\d*\.?\d+(?:[eE][+-]?\d\d?)?|\d+,\d+")
 _LONGEST_CELL = 2**31 - 1
 
 
@@ -59,7 +59,7 @@ def read(file: TextIO) -> Reading:
         cause = f"the time {cell[:40]!r} is neither seconds, as 75.5, nor a clock, as 00:01:15.5"
         yield UnreadableError(f"{cause}; the words were kept, and {len(bad_times)} such left out", line)
     if not holds_documents:
-        yield Record(Document(sentences=turns))
+        yield conversation(turns)
 
 
 def _find_header(lines: list[str]) -> _Header:

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TextIO
 
-from textseam.cli.readers.records import Reading, Record, all_decoded
-from textseam_client import Document, Sentence
+from textseam.cli.readers.records import Reading, all_decoded, conversation
+from textseam_client import Sentence
 
 CLOCK = r"(?:\d{1,3}:)?\d{1,3}:\d\d(?:[.,]\d+)?"
 _NAME_WORD = r"""[^\s:：!?"“”<>{}\[\]=|#*]{1,30}?"""
 _TURN = re.compile(
     rf"(?:[\[(]?(?P<before>{CLOCK})[\])]?\s{{0,9}})?"
-    rf"(?P<name>(?=[^\W\d]){_NAME_WORD}(?: {_NAME_WORD}){{0,4}}?)"
+    rf"(?P<name>(?=[^\W\d]){_NAME_WORD}(?:\s{_NAME_WORD}){{0,4}}?)"
     rf"(?:\s{{0,9}}[\[(](?P<after>{CLOCK})[\])])?"
     # Not the colon of a link or of a time of day.
     r"\s{0,9}[:：](?!//|(?<=\d:)\d)\s*"
@@ -59,4 +59,4 @@ def read(file: TextIO) -> Reading:
         turns[-1][1].append(turn.text)
     for turn, lines in turns:
         turn.text = " ".join(filter(None, lines))
-    yield Record(Document(sentences=[turn for turn, _ in turns]))
+    yield conversation(turn for turn, _ in turns)
