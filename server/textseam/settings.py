@@ -4,17 +4,19 @@ Only the standard library is imported, because the command line reads this modul
 """
 # ruff: noqa: RUF009 (`_setting` returns a dataclass field)
 
+import difflib
 import math
 import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 from textseam.errors import SetupError
 
 T = TypeVar("T")
+_PREFIX = "TEXTSEAM_"
 LOG_LEVELS = ("debug", "info", "warning", "error")
 _SWITCH_WORDS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 _LARGEST_INT32 = 2**31 - 1
@@ -35,7 +37,7 @@ class Settings:
     repository: Path | None = _setting(None, "DIR", "A built model repository; unset builds one in the user's cache")
     weights: Path | None = _setting(None, "DIR", "Your own trained models, served in place of the shipped ones")
     tokenizer: str = _setting("", "NAME", "A hub name or file that counts max_segment_tokens; unset is the encoder's")
-    thesaurus: Path | None = _setting(None, "FILE", "A thesaurus for the hybrid method, in place of its concept model")
+    thesaurus: Path | None = _setting(None, "PATH", "A thesaurus for the hybrid method, in place of its concept model")
 
     triton: str = _setting("", "HOST:PORT", "Run the models on Triton, in turn on every address of HOST")
     triton_tls: bool = _setting(False, "BOOL", "Use TLS towards Triton; any of the three files below implies it")
@@ -123,7 +125,7 @@ class Setting:
 
     @property
     def variable(self) -> str:
-        return "TEXTSEAM_" + self.name.upper()
+        return _PREFIX + self.name.upper()
 
     def parse(self, text: str) -> Any:
         try:
@@ -136,14 +138,18 @@ class Setting:
         if self.kind in (int, float) and not (math.isfinite(value) and self.least <= value <= self.most):
             raise setting_error(self.name, f"must be from {self.least:g} to {self.most:.0f}, not {value}")
         if self.kind is Path and value is not None:
-            exists = os.path.isdir if self.metavar == "DIR" else os.path.isfile
+            kind, exists = _PATH_KINDS[self.metavar]
             if not (exists(value) and os.access(value, os.R_OK)):
-                raise setting_error(self.name, f"{value} is not a readable {_PATH_KINDS[self.metavar]}")
+                raise setting_error(self.name, f"{value} is not a readable {kind}")
 
 
-_PATH_KINDS = {"DIR": "folder", "FILE": "file"}
+_PATH_KINDS = {
+    "DIR": ("folder", os.path.isdir),
+    "FILE": ("file", os.path.isfile),
+    "PATH": ("file or folder", os.path.exists),
+}
 SETTINGS = tuple(
-    Setting(each.name, (get_args(each.type) or [each.type])[0], each.default, **each.metadata)
+    Setting(each.name, Path if each.default is None else type(each.default), each.default, **each.metadata)
     for each in fields(Settings)
 )
 _BY_NAME = {setting.name: setting for setting in SETTINGS}
@@ -157,9 +163,18 @@ def load_settings(
     flags: Mapping[str, object], environment: Mapping[str, str] = os.environ, only: Iterable[str] = _BY_NAME
 ) -> Settings:
     """Flags, by setting name, win over variables. None, an empty value and keys that name no setting are ignored."""
+    _refuse_misspelt(environment)
     values = {}
     for setting in (_BY_NAME[name] for name in only):
         given = flags.get(setting.name)
         if text := (environment.get(setting.variable, "") if given is None else str(given)).strip():
             values[setting.name] = setting.parse(text)
     return Settings(**values)
+
+
+def _refuse_misspelt(environment: Mapping[str, str]) -> None:
+    """A slip in TEXTSEAM_TOKEN_FILE would leave the server open. Unlike names pass: Kubernetes adds its own."""
+    known = [name.upper() for name in _BY_NAME]
+    for name in (variable.removeprefix(_PREFIX) for variable in environment if variable.startswith(_PREFIX)):
+        if name not in known and (meant := difflib.get_close_matches(name.upper(), known, n=1, cutoff=0.85)):
+            raise SetupError(f"{_PREFIX}{name} is not a setting; did you mean {_PREFIX}{meant[0]}?")

@@ -90,7 +90,7 @@ class Lane:
             raise
         waited = time.perf_counter() - arrived
         self._queue_wait.observe(waited)
-        call.stage_seconds["queue"] = waited
+        call.stage_seconds["queue"] = call.stage_seconds.get("queue", 0.0) + waited
 
         def finished(result: asyncio.Future[T]) -> None:
             if not result.cancelled() and result.exception() is None:

@@ -16,10 +16,14 @@ from textseam.repository.build import cached_repository
 from textseam.repository.weights import WORD_VECTORS, weight_folders
 from textseam.rpc import requests
 from textseam.rpc.responses import ResponseWriter, copy_times
+from textseam.segmentation.hybrid import Thesaurus
+from textseam.segmentation.live import LiveSegmenter
+from textseam.segmentation.segmenter import segment
 from textseam.segmentation.sizes import TokenCounter
 from textseam.segmentation.types import Decision
 from textseam.settings import Settings
 from textseam.text.offsets import OffsetMap
+from textseam.topics.extractor import extract_topic_sentences
 from textseam_client.v1 import discourse_pb2 as pb
 
 
@@ -44,7 +48,7 @@ class Handlers:
         self._token_counter = (
             TokenCounter.load(settings.tokenizer) if settings.tokenizer else TokenCounter.of_encoder(models)
         )
-        self._thesaurus = None
+        self._thesaurus = Thesaurus.load(settings.thesaurus) if settings.thesaurus else None
         self._by_rpc: dict[str, Callable[[Any], Message]] = {
             "Segment": self.segment,
             "ExtractTopicSentences": self.extract_topic_sentences,
@@ -57,8 +61,6 @@ class Handlers:
         return self._by_rpc[rpc](request)
 
     def segment(self, request: pb.SegmentRequest) -> pb.SegmentResponse:
-        from textseam.segmentation.segmenter import segment
-
         options = requests.segment_options(request)
         encoded, _, writer = self._read(request)
         found = segment(encoded, options, self._token_counter, thesaurus=self._thesaurus)
@@ -66,8 +68,6 @@ class Handlers:
             return writer.segmentation(found, request.hybrid.explain)
 
     def extract_topic_sentences(self, request: pb.ExtractTopicSentencesRequest) -> pb.ExtractTopicSentencesResponse:
-        from textseam.topics.extractor import extract_topic_sentences
-
         options = requests.topic_options(request)
         encoded, _, writer = self._read(request)
         found = extract_topic_sentences(encoded, options)
@@ -123,12 +123,10 @@ class Stream:
         self._models = models
         self._settings = settings
         self._opening = pb.SegmentStreamRequest()
-        self._segmenter: Any = None
+        self._segmenter: LiveSegmenter | None = None
         self._undecided: deque[pb.Sentence] = deque()
 
     def receive(self, request: pb.SegmentStreamRequest) -> list[pb.SegmentStreamResponse]:
-        from textseam.segmentation.live import LiveSegmenter
-
         if self._segmenter is None:
             requests.offset_unit(request)
             self._segmenter = LiveSegmenter(self._models, requests.stream_options(request), request.resume_token)

@@ -457,7 +457,7 @@ class SegmentRequest(_message.Message):
     """C99 stops where the gain falls under its mean plus this many standard deviations; 1.2 if unset."""
     @_builtins.property
     def document(self) -> Global___Document:
-        """What to segment."""
+        """What to segment. Required."""
 
     @_builtins.property
     def hybrid(self) -> Global___HybridOptions:
@@ -669,7 +669,7 @@ Global___SegmentResponse: _TypeAlias = SegmentResponse  # noqa: Y015
 
 @_typing.final
 class SegmentStreamRequest(_message.Message):
-    """One message to SegmentStream. Only the first may set more than `sentence`."""
+    """One message to SegmentStream. The first sets the options; later ones may repeat them, but not change them."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -842,7 +842,7 @@ class ExtractTopicSentencesRequest(_message.Message):
     """What offsets count."""
     @_builtins.property
     def document(self) -> Global___Document:
-        """What to choose from."""
+        """What to choose from. Required."""
 
     @_builtins.property
     def weights(self) -> Global___FeatureWeights:
@@ -1017,7 +1017,7 @@ class ResolveCoreferenceRequest(_message.Message):
     """What offsets count."""
     @_builtins.property
     def document(self) -> Global___Document:
-        """What to resolve."""
+        """What to resolve. Required."""
 
     @_builtins.property
     def entities(self) -> _containers.RepeatedCompositeFieldContainer[Global___Entity]:
@@ -1221,7 +1221,7 @@ class AnalyzeRequest(_message.Message):
     """What offsets count."""
     @_builtins.property
     def document(self) -> Global___Document:
-        """What to analyse."""
+        """What to analyse. Required."""
 
     def __init__(
         self,
@@ -1428,7 +1428,7 @@ class Limits(_message.Message):
     max_document_sentences: _builtins.int
     """Sentences in one document."""
     max_message_bytes: _builtins.int
-    """Bytes in one message, either way."""
+    """Bytes in one request. Responses have no limit."""
     max_streams: _builtins.int
     """Streams open at once."""
     stream_idle_seconds: _builtins.float

@@ -90,7 +90,8 @@ class DiscourseServiceServicer:
 
     def SegmentStream(self, request_iterator, context):
         """Segments a live conversation: one response for each sentence, in order, never taken back.
-        Closing the request stream flushes the decisions that are still pending.
+        Closing the request stream flushes the decisions that are still pending. A stream that ends with an error
+        (ABORTED, if it stayed silent too long) does not: resume it and send the undecided sentences again.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

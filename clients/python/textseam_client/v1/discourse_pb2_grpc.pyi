@@ -43,7 +43,8 @@ class DiscourseServiceStub:
     """Cuts a document where its topic changes, within optional size limits."""
     SegmentStream: _grpc.StreamStreamMultiCallable[_discourse_pb2.SegmentStreamRequest, _discourse_pb2.SegmentStreamResponse]
     """Segments a live conversation: one response for each sentence, in order, never taken back.
-    Closing the request stream flushes the decisions that are still pending.
+    Closing the request stream flushes the decisions that are still pending. A stream that ends with an error
+    (ABORTED, if it stayed silent too long) does not: resume it and send the undecided sentences again.
     """
     ExtractTopicSentences: _grpc.UnaryUnaryMultiCallable[_discourse_pb2.ExtractTopicSentencesRequest, _discourse_pb2.ExtractTopicSentencesResponse]
     """Chooses the sentences that best carry a document's topic."""
@@ -69,7 +70,8 @@ class DiscourseServiceAsyncStub(DiscourseServiceStub):
     """Cuts a document where its topic changes, within optional size limits."""
     SegmentStream: _aio.StreamStreamMultiCallable[_discourse_pb2.SegmentStreamRequest, _discourse_pb2.SegmentStreamResponse]  # type: ignore[assignment]
     """Segments a live conversation: one response for each sentence, in order, never taken back.
-    Closing the request stream flushes the decisions that are still pending.
+    Closing the request stream flushes the decisions that are still pending. A stream that ends with an error
+    (ABORTED, if it stayed silent too long) does not: resume it and send the undecided sentences again.
     """
     ExtractTopicSentences: _aio.UnaryUnaryMultiCallable[_discourse_pb2.ExtractTopicSentencesRequest, _discourse_pb2.ExtractTopicSentencesResponse]  # type: ignore[assignment]
     """Chooses the sentences that best carry a document's topic."""
@@ -104,7 +106,8 @@ class DiscourseServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_discourse_pb2.SegmentStreamResponse], _abc.AsyncIterator[_discourse_pb2.SegmentStreamResponse]]:
         """Segments a live conversation: one response for each sentence, in order, never taken back.
-        Closing the request stream flushes the decisions that are still pending.
+        Closing the request stream flushes the decisions that are still pending. A stream that ends with an error
+        (ABORTED, if it stayed silent too long) does not: resume it and send the undecided sentences again.
         """
 
     @_abc_1.abstractmethod
