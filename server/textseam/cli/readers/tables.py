@@ -45,11 +45,11 @@ def read(file: TextIO) -> Reading:
         if isinstance(row, UnreadableError):
             yield row
         elif holds_documents:
-            yield Record(Document(**{field: row.get(field) for field in ("id", "title", "language", "text")}), line)
+            yield Record(Document(id=row["id"], title=row["title"], language=row["language"], text=row["text"]), line)
         elif row["text"]:
-            turn = Sentence(text=row["text"], speaker=row.get("speaker"))
+            turn = Sentence(text=row["text"], speaker=row["speaker"])
             for column in ("start", "end"):
-                if (seconds := _seconds(cell := row.get(column, ""), header.delimiter)) is not None:
+                if (seconds := _seconds(cell := row[column], header.delimiter)) is not None:
                     setattr(turn, f"{column}_seconds", seconds)
                 elif cell:
                     bad_times.append((line, cell))
@@ -93,7 +93,8 @@ def _rows(lines: list[str], header: _Header) -> Iterator[tuple[int, dict[str, st
             elif any(cells) and len(cells) <= header.columns["text"]:
                 yield line, UnreadableError("the row ends before its column of text", line)
             elif any(cells) and not repeats_header:
-                yield line, {column: cells[at] if at < len(cells) else "" for column, at in header.columns.items()}
+                given = {column: cells[at] for column, at in header.columns.items() if at < len(cells)}
+                yield line, dict.fromkeys(_NAMES, "") | given
             line = header.line + reader.line_num + 1
     except csv.Error:
         raise UnreadableError('a quoted cell is not closed properly; inside one, write " as ""', line) from None
