@@ -1,0 +1,3 @@
+server: {replicas: 1}
+disruptionBudget: {enabled: false}
+networkPolicy: {enabled: false}

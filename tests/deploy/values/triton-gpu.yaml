@@ -1,0 +1,1 @@
+triton: {enabled: true}
