@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
 
-.PHONY: help demo test test-triton test-deploy test-package lint lint-proto stubs pins
+.PHONY: help demo test test-triton test-deploy test-package soak lint lint-proto stubs pins
 .NOTPARALLEL:
 
 help:
@@ -32,6 +32,9 @@ lint: .venv/.installed-dev ## Run ruff and mypy, and fail if the stubs are stale
 
 lint-proto: .tools/.installed ## Run buf lint on the contract (needs micromamba)
 	.tools/bin/buf lint protos
+
+soak: .venv/.installed-test ## Run 10,000 mixed calls through a Triton kill and a rolling restart
+	$(BIN)/python -m tests.soak
 
 stubs: ## Generate the Python stubs again after a change to protos/
 	@test -x $(BIN)/protoc-gen-mypy || $(MAKE) .venv/.installed-stubs
