@@ -1,0 +1,1 @@
+"""Choosing the sentences that carry a document's topic."""
