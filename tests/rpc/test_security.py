@@ -1,4 +1,5 @@
 import socket
+import sys
 
 import grpc
 import pytest
@@ -98,14 +99,10 @@ def test_a_renewed_certificate_is_served_without_a_restart(secure, folder):
     write_identity(folder, AUTHORITY)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a second loopback address")
 def test_both_ports_listen_on_loopback_only_by_default(server):
     for port in (server.port, server.metrics_port):
         with socket.socket() as other:  # this would fail if the server held the port on every address
-            try:
-                other.bind(("127.0.0.2", 0))
-            except OSError:
-                pytest.skip("this system has only one loopback address")
-        with socket.socket() as other:
             other.bind(("127.0.0.2", port))
     assert server.events("listening")[0]["host"] == "127.0.0.1"
 

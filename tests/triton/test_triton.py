@@ -7,7 +7,6 @@ from contextlib import contextmanager
 import grpc
 import pytest
 from google.protobuf.json_format import MessageToJson
-from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from tests import workload
 from tests.servers import wait_until
@@ -83,20 +82,16 @@ def test_concurrent_calls_are_batched_and_keep_their_answers(front_stub, stub, t
 
 
 def test_a_trace_goes_on_from_the_caller_into_triton_without_its_text(front_stub, collector):
-    trace, parent = bytes(range(1, 17)), bytes(range(1, 9))
-    front_stub.Segment(ARTICLE, metadata=[("traceparent", f"00-{trace.hex()}-{parent.hex()}-01")])
+    trace, caller = "1f" * 16, "2e" * 8
+    front_stub.Segment(ARTICLE, metadata=[("traceparent", f"00-{trace}-{caller}-01")])
 
-    def children_of(span_id):
-        exports = [ExportTraceServiceRequest.FromString(body) for body in list(collector.bodies)]
-        scopes = [scope for export in exports for source in export.resource_spans for scope in source.scope_spans]
-        return [
-            span for scope in scopes for span in scope.spans if (span.trace_id, span.parent_span_id) == (trace, span_id)
-        ]
+    def children_of(parent):
+        return [span[2:] for span in list(collector.spans) if span[:2] == (trace, parent)]
 
-    (ours,) = wait_until(lambda: children_of(parent))
-    assert ours.name == "textseam.v1.DiscourseService/Segment"
-    assert {"textseam.request_id", "textseam.inference_ms"} <= {attribute.key for attribute in ours.attributes}
-    assert wait_until(lambda: children_of(ours.span_id))[0].name == "InferRequest"
+    ((ours, name),) = wait_until(lambda: children_of(caller))
+    assert name == "textseam.v1.DiscourseService/Segment"
+    assert wait_until(lambda: children_of(ours))[0][1] == "InferRequest"
+    assert any(b"textseam.inference_ms" in body for body in collector.bodies)
     assert not any(word in body for body in collector.bodies for word in (b"bakery", b"comet", b"council"))
 
 

@@ -82,7 +82,7 @@ class Observer:
         if isinstance(error, OverloadedError):
             self._metrics.refusals.labels(error.limit if isinstance(error, RefusedError) else "backend_full").inc()
         elif isinstance(error, BackendUnavailableError) or failure.code is StatusCode.INTERNAL:
-            self._readiness.suspect_backend()
+            self._readiness.backend_suspected = True
         return failure
 
     def _count(self, rpc: str, code: StatusCode, seconds: float, stages: dict[str, float]) -> None:

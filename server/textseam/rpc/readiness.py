@@ -35,6 +35,8 @@ def check_known_answers(models: Models, timeout: float | None = None) -> None:
                 inputs, expected = stored.known_answer()
                 answer = models.run(name, inputs)
                 same = all(np.allclose(answer[key], expected[key], tolerance, tolerance) for key in expected)
+            except AbandonedError:
+                raise BackendUnavailableError(f"the model {name} gave no answer within {timeout} s") from None
             except TextseamError:
                 raise
             except Exception as error:  # a damaged file, in whichever library's words
@@ -49,7 +51,8 @@ class Readiness:
         self._metrics = metrics
         self._backend_trouble: str | None = "starting"
         self._draining = False
-        self.suspicion = asyncio.Event()
+        self.backend_suspected = False
+        """Set when a call has failed, to have the known answers checked again."""
 
     def trouble(self) -> str | None:
         return "draining" if self._draining else self._backend_trouble
@@ -57,11 +60,6 @@ class Readiness:
     def require_backend(self) -> None:
         if self._backend_trouble:
             raise BackendUnavailableError(self._backend_trouble)
-
-    def suspect_backend(self) -> None:
-        """A call has failed, so check now."""
-        if not self._backend_trouble:
-            self.suspicion.set()
 
     async def report_backend(self, trouble: str | None) -> None:
         if trouble != self._backend_trouble:
@@ -98,27 +96,25 @@ class TritonWatch:
 
     async def follow(self) -> None:
         while True:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._readiness.suspicion.wait(), _POLL_SECONDS)
-                self._answers_due = 0.0
-            self._readiness.suspicion.clear()
+            await asyncio.sleep(_POLL_SECONDS)
             await self.check()
 
     async def check(self) -> None:
         """Asks twice, because one of several Triton replicas going away must not turn this server off."""
-        with suppress(OverloadedError, AbandonedError):  # a busy Triton is not a dead one: nothing changes
+        with suppress(OverloadedError):  # a full Triton is not a dead one: nothing changes
             await self._readiness.report_backend(await self._trouble() and await self._trouble())
 
     async def _trouble(self) -> str | None:
         try:
             await self._triton.check_models()
-            if time.monotonic() >= self._answers_due:
+            if self._readiness.backend_suspected or time.monotonic() >= self._answers_due:
+                self._readiness.backend_suspected, self._answers_due = False, 0.0
                 await asyncio.to_thread(check_known_answers, self._models, _KNOWN_ANSWER_TIMEOUT_SECONDS)
                 if self._warm_up:
                     await asyncio.to_thread(self._warm_up)
                     self._warm_up = None
                 self._answers_due = time.monotonic() + _KNOWN_ANSWER_PERIOD_SECONDS
-        except (OverloadedError, AbandonedError):
+        except OverloadedError:
             raise
         except Exception as error:  # whatever went wrong, the watch must go on
             self._answers_due = 0.0
