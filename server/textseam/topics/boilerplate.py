@@ -28,6 +28,7 @@ _FEWEST_SPOKEN_WORDS = {"en": 8, "ko": 5}
 _EMAIL = r"[\w.+-]{1,64}@[\w-]{1,64}(?:\.[A-Za-z]{2,12}){1,3}"
 _OPEN, _INSIDE, _CLOSE = r"[(\[【<〈]", r"[^()\[\]【】<>〈〉]", r"[)\]】>〉]"
 _REPORTER = r"(?:기자|특파원|통신원|논설위원)"
+_BYLINE = rf"[가-힣]{{2,4}} ?(?:[가-힣]{{0,4}}전문|선임|인턴|수습|객원|사진)? ?{_REPORTER}"
 _OUTLET = r"(?:뉴스1?|뉴시스|일보|신문|통신|경제|투데이|데일리|타임스|방송|닷컴|AP|AFP|EPA|로이터)"
 _AGENCY = r"(?:AP|AFP|Reuters|CNN|UPI|Bloomberg|Yonhap|Xinhua|dpa|Kyodo|BUSINESS WIRE|PRNewswire)"
 _NAME = r"[A-Z][\w.'’-]*(?: (?:[A-Z][\w.'’-]*|de|van|von|al|bin)){1,3}"
@@ -44,12 +45,13 @@ _CREDIT = re.compile(
 _OPENING_TAG = re.compile(
     rf"{_OPEN}{_INSIDE}{{0,40}}(?:{_REPORTER}|{_OUTLET}|앵커|리포트|단독|속보|종합)\s?{_CLOSE}\s?[=:]?\s?"
     rf"|\(?{_EMAIL}\)?\s(?![a-z])"
-    rf"|[가-힣]{{2,4}} ?(?:선임|전문|인턴|수습|객원)?{_REPORTER}\s\(?{_EMAIL}\)?\s?"
+    rf"|{_BYLINE}\s\(?{_EMAIL}\)?\s?"
     rf"|(?:기사\s?)?(?:입력|수정|등록|승인|송고)\s?:?\s?{_STAMP}\.?(?:\s?(?:오전|오후)?\s?\d\d?:\d\d(?::\d\d)?)?\s?"
     rf"|(?:By [^()]{{3,80}}|(?:[A-Z][\w.]*,? ){{1,4}}(?:\d\d? )?)?\({_AGENCY}\)\s?(?:[-–—:]+\s?|(?=[A-Z]))"
 )
 _NOTICE = re.compile(
-    rf"@[\w-]{{1,64}}\.[a-z]{{2}}|[©ⓒ▶☞]|copyrights? ?(?:\(c\)|\d{{4}})|all rights reserved|may not be published"
+    rf"@[\w-]{{1,64}}\.[a-z]{{2}}|[©ⓒ]|[▶☞](?<![^.!? ].)(?<![^.!?] .)"
+    r"|copyrights? ?(?:\(c\)|\d{4})|all rights reserved|may not be published"
     r"|무단\s?(?:전재|복제|배포)(?:\s?및|\s?금지|[·,-]|와 재배포)|재배포\s?금지|저작권자\s?\(c\)"
     rf"|면에?\s?관련\s?기사|관련\s?기사\s?(?:[:\]>】]|\d|$)|(?:카카오톡|카톡)\s?:?\s?[a-z@]\w+$"
     rf"|{_PHOTO}\s?[=/]|\b(?:ap|afp|reuters|file) photo\b|getty images[)\]]|/ ?getty|\(photo(?: by|:| credit)"
@@ -66,9 +68,7 @@ _NOTICE_OPENING = re.compile(
     r"|https?://\S+$|관련\s?(?:기사|뉴스)(?![가-힣])|(?:기사\s?)?제보(?:는|하기|\s?:)|문의\s?[:)]|사진은\s|사진\s?설명"
     rf"|(?:그림|표|사진)\s?\d*\s?[\]>:]|(?:기사\s?)?(?:입력|수정|등록|승인|송고)\s?:?\s?{_STAMP})"
 )
-_KOREAN_BYLINE = re.compile(
-    rf"(?:^|\s|[=/])[가-힣]{{2,4}} ?[가-힣]{{0,6}}{_REPORTER}(?:입니다|였습니다|가 보도합니다)?\W{{0,2}}$"
-)
+_KOREAN_BYLINE = re.compile(rf"(?:^|\s|[=/]){_BYLINE}(?:입니다|가 보도합니다)?\W{{0,2}}$")
 _POSED = re.compile(
     r"(?:기념\s?촬영|기념\s?사진|포즈를|\((?:사진\s?)?(?:왼쪽|오른쪽|가운데|앞줄|뒷줄)[^)]{0,20}\)"
     r"|\d일.{0,120}에서.{0,120}(?:발언|인사|악수|답변|답하|살펴보|둘러보|들어서|입장하|참석하|브리핑|연설|질의|대화|시연"
@@ -91,8 +91,9 @@ def screen(passage: Passage) -> tuple[Passage, Ints]:
     parts, tiers = {}, np.full(len(passage), Tier.PROSE)
     for position, text in enumerate(passage.texts):
         call.check()
-        start, end = _prose_start(text, title), _prose_end(text)
-        if start >= end or _is_boilerplate(text[start:end]) or _is_caption(passage.texts, position, start, end):
+        start = _prose_start(text, title)
+        end = _prose_end(text, start)
+        if start >= end or _is_caption(passage.texts, position, start, end):
             tiers[position] = Tier.BOILERPLATE
         elif end - start < len(text):
             parts[position] = start, end
@@ -121,22 +122,16 @@ def _prose_start(text: str, title: str) -> int:
     return start
 
 
-def _prose_end(text: str) -> int:
-    """Where the last full stop before a trailing byline or notice is."""
-    offset = max(0, len(text) - _REACH)
+def _prose_end(text: str, start: int) -> int:
+    """The last full stop before a trailing byline or notice. If there is none, no prose is left."""
+    if _NOTICE_OPENING.match(text, start, start + _REACH):
+        return start
+    offset = max(start, len(text) - _REACH)
     tail = text[offset:]
-    notice = _NOTICE.search(tail.lower()) or _byline(tail)
-    stops = [stop.end() for stop in _FULL_STOP.finditer(tail, 0, notice.start() + 1)] if notice else []
-    # A stop inside the address itself, as in `gil.hong@`, is followed by a letter and so is not found.
-    return offset + stops[-1] if stops else len(text)
-
-
-def _byline(text: str) -> re.Match[str] | None:
-    return _KOREAN_BYLINE.search(text, max(0, len(text) - 24))
-
-
-def _is_boilerplate(text: str) -> bool:
-    return bool(_NOTICE_OPENING.match(text, 0, _REACH) or _NOTICE.search(text[-_REACH:].lower()) or _byline(text))
+    notice = _NOTICE.search(tail.lower()) or _KOREAN_BYLINE.search(tail, max(0, len(tail) - 24))
+    if not notice:
+        return len(text)
+    return max((offset + stop.end() for stop in _FULL_STOP.finditer(tail, 0, notice.start() + 1)), default=start)
 
 
 def _is_caption(texts: list[str], position: int, start: int, end: int) -> bool:

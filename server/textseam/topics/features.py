@@ -10,7 +10,7 @@ from textseam.inference.encoded import SENTENCE_WIDTH
 from textseam.topics.terms import DIGIT, HANGUL, TermCounts, Terms, among, find_terms
 
 GROUPS = ("centrality", "title", "position", "neighbours", "classifier")
-TERM_WIDTHS = (15, 5, 3, 2, 0)
+TERM_WIDTHS = (16, 6, 3, 2, 0)
 SENTENCE_WIDTHS = (5, 4, 7, 7, 0)
 """How many columns each group has. The classifier has none: it reads the encoder's sentence vector."""
 DOCUMENT_WIDTH = 5 + 2 * sum(SENTENCE_WIDTHS)
@@ -122,6 +122,7 @@ def _centrality(terms: Terms, counts: TermCounts, rarity: Floats, weights: Float
     frequency = scaled(counts.by_term(counts.cell_counts))
     spread = np.bincount(counts.cell_terms)
     _, phrase_of, phrase_counts = np.unique(terms.phrase_hashes, return_inverse=True, return_counts=True)
+    _, stem_of, stem_counts = np.unique(terms.stem_hashes, return_inverse=True, return_counts=True)
     keyness = frequency * rarity
     place = np.arange(len(terms)) - terms.bounds[terms.texts]
     shared = counts.by_sentence(weights * (counts.by_term(weights)[counts.cell_terms] - weights))
@@ -131,6 +132,7 @@ def _centrality(terms: Terms, counts: TermCounts, rarity: Floats, weights: Float
         scaled(spread)[term_of] / 2,
         spread[term_of] / sentences,
         scaled(phrase_counts)[phrase_of],
+        scaled(stem_counts)[stem_of] / 2,
         rarity[term_of],
         _relative(keyness)[term_of],
         counts.cell_counts[counts.cell_of] > 1,
@@ -160,6 +162,7 @@ def _title(terms: Terms, counts: TermCounts, rarity: Floats, weights: Floats, ti
         here,
         named_rarity[counts.term_of],
         among(terms.phrase_hashes, title.phrase_hashes),
+        among(terms.stem_hashes, title.stem_hashes),
         np.roll(here, 1),
         np.roll(here, -1),
     ], [covered, _relative(covered), 2 * cosine, _relative(cosine)]

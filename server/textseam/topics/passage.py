@@ -1,5 +1,6 @@
 """The sentences to choose from: those of a whole document, or of one chunk of it."""
 
+import re
 from bisect import bisect_right
 from dataclasses import dataclass, replace
 
@@ -9,12 +10,16 @@ from textseam.arrays import Bools, Ints
 from textseam.text.cleaning import BLANKS, Composed, clean, code_points
 from textseam.text.document import Document
 
+_HESITATION = re.compile(r" (?:u[hm]|erm|h?mm|yeah|okay|음|어|네|그니까|근데)(?=[ ,.])")
+_SAMPLE_SENTENCES, _SAMPLE_CHARS = 200, 200
+
 
 @dataclass(frozen=True, eq=False)
 class Passage:
     document: Document
     title: str
     """The document's, if the passage opens it. Failing that, the heading that opens the passage."""
+    is_speech: bool
     indices: Ints
     """Each sentence's index in the document."""
     spans: Ints
@@ -35,7 +40,8 @@ class Passage:
             texts[cut] = clean(piece)
         heading = texts[0].strip("# ") if texts and document.is_heading[first] else ""
         title = document.title if document.title and not any(document.sentences[i] for i in range(first)) else heading
-        return Passage(document, title, indices, spans, texts).where(np.array([bool(text) for text in texts], bool))
+        passage = Passage(document, title, document.speakers is not None or _hesitates(texts), indices, spans, texts)
+        return passage.where(np.array([bool(text) for text in texts], bool))
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -44,10 +50,6 @@ class Passage:
     def characters(self) -> Ints:
         lengths: Ints = self.spans[:, 1] - self.spans[:, 0]
         return lengths
-
-    @property
-    def is_speech(self) -> bool:
-        return self.document.speakers is not None
 
     def where(self, kept: Bools) -> "Passage":
         texts = [text for text, keep in zip(self.texts, kept.tolist(), strict=True) if keep]
@@ -64,3 +66,9 @@ class Passage:
             spans[position] = spans[position, 0] + np.append(composed.starts(kept[:1]), composed.ends(kept[-1:] + 1))
             texts[position] = text[start:end].strip()
         return replace(self, spans=spans, texts=texts)
+
+
+def _hesitates(texts: list[str]) -> bool:
+    """Whether this is a transcript that names no speakers: one word in fifty is a sound such as "um"."""
+    sample = "".join(f" {text[:_SAMPLE_CHARS]}" for text in texts[:_SAMPLE_SENTENCES]).lower()
+    return len(_HESITATION.findall(sample)) >= max(3, sample.count(" ") / 50)

@@ -6,20 +6,21 @@ from pathlib import Path
 
 import numpy as np
 
-from textseam.arrays import Array, Floats, Ints
+from textseam.arrays import Array, Floats
 from textseam.inference.encoded import EncodedDocument
 from textseam.inference.models import Models
 from textseam.topics.choice import Pick, Room, Shares, choose_highest, steered
 from textseam.topics.coverage import Forecast, choose_set
 from textseam.topics.features import GROUPS, Features, describe
 from textseam.topics.passage import Passage
-from textseam.topics.terms import TermCounts, find_terms
+from textseam.topics.terms import find_terms
 from textseam.topics.types import FeatureWeights
 
 RANKER = "topic_ranker"
 RARITY_FILE = "rarity.npy"
 ROWS_A_REQUEST = 256
-MOST_AGAIN = 0.9
+_MOST_AGAIN = 0.9
+_LONE_WORD_DISCOUNT = 0.8
 
 
 def choose_by_ranker(
@@ -30,47 +31,39 @@ def choose_by_ranker(
         return choose_highest({"centrality": np.zeros(len(passage))}, passage.characters, room)
     models = encoded.models
     features = describe(terms, passage.title, encoded.sentence_vectors[passage.indices], rarity_table(models))
-    multipliers = {"centrality": 1.0, **asdict(weights)}
-    if passage.is_speech:  # a meeting opens with greetings, not with a lead
+    length_cost = models.repository[RANKER].settings["length_costs"][passage.document.language]
+    forecast, shares = explain(features, _log_rates(models, features), weights, passage.is_speech)
+    count = min(room.sentences, max(1, room.characters / passage.characters.mean()))
+    shares["length"] = -length_cost * forecast.length_price(int(count)) * features.counts.sentence_lengths
+    return choose_set(forecast, steered(shares, relevance), features.rarity, passage.characters, room)
+
+
+def explain(features: Features, log_rates: Floats, weights: FeatureWeights, is_speech: bool) -> tuple[Forecast, Shares]:
+    """The forecast from `[terms, 2, groups]` log rates, and how many of each sentence's matches each group brings."""
+    counts, multipliers, worth = features.counts, {"centrality": 1.0, **asdict(weights)}, np.ones(1)
+    if is_speech:
+        # A meeting opens with greetings, and its notes keep the words that recur but not its turns of phrase.
         multipliers["position"] = 0.0
-    return choose_by_log_rates(
-        features,
-        _log_rates(models, features),
-        np.array([multipliers[group] for group in GROUPS], np.float32),
-        models.repository[RANKER].settings["length_cost"],
-        relevance,
-        passage.characters,
-        room,
-    )
+        worth = features.rarity * (1 - _LONE_WORD_DISCOUNT / np.bincount(counts.cell_terms))
 
+    def forecast_from(summed: Floats) -> Forecast:
+        # Each use of a term in the text is a separate chance for it to reach the summary.
+        rates = np.exp(summed.clip(-30, 30)) / len(summed)
+        once, again = (-np.expm1(-np.bincount(counts.term_of, rate)) for rate in rates.T)
+        return Forecast(counts, worth * once, again.clip(max=_MOST_AGAIN))
 
-def choose_by_log_rates(
-    features: Features,
-    log_rates: Floats,
-    multipliers: Floats,
-    length_cost: float,
-    relevance: Floats | None,
-    characters: Ints,
-    room: Room,
-) -> list[Pick]:
-    """`log_rates` is the model's output for each term: `[terms, 2, groups]`."""
-    counts = features.counts
     # A multiplier scales how far a group sets terms apart, and leaves its level over the document alone.
     levels = log_rates.mean(0)
-    effects = (log_rates - levels) * multipliers
+    effects = (log_rates - levels) * np.array([multipliers[group] for group in GROUPS], np.float32)
     combined = effects.sum(2) + levels.sum(1)
-    forecast = _forecast(counts, combined)
+    forecast = forecast_from(combined)
     matches = forecast.matches()
-
-    shares: Shares = {
-        group: matches - _forecast(counts, combined - effects[..., column]).matches()
+    shares = {
+        group: matches - forecast_from(combined - effects[..., column]).matches()
         for column, group in enumerate(GROUPS)
         if group != "centrality"
     }
-    shares["centrality"] = matches - sum(shares.values())
-    count = min(room.sentences, max(1, room.characters / characters.mean()))
-    shares["length"] = -length_cost * forecast.length_price(int(count)) * counts.sentence_lengths
-    return choose_set(forecast, steered(shares, relevance), features.rarity, characters, room)
+    return forecast, {"centrality": matches - sum(shares.values()), **shares}
 
 
 def rarity_table(models: Models) -> Array:
@@ -90,10 +83,3 @@ def _log_rates(models: Models, features: Features) -> Floats:
     padded = np.concatenate([output["log_rates"] for output in models.run_each(RANKER, requests)])
     log_rates: Floats = padded[np.arange(padded.shape[1]) < features.row_lengths[:, None]]
     return log_rates
-
-
-def _forecast(counts: TermCounts, log_rates: Floats) -> Forecast:
-    """Each use of a term in the text is a separate chance for it to reach the summary."""
-    rates = np.exp(log_rates.clip(-30, 30)) / len(log_rates)
-    once, again = (-np.expm1(-np.bincount(counts.term_of, rate)) for rate in rates.T)
-    return Forecast(counts, once, again.clip(max=MOST_AGAIN))

@@ -11,6 +11,7 @@ from textseam.text.cleaning import code_points
 
 OTHER, LETTER, DIGIT, HANGUL = range(4)
 _LAST_TABULATED = 0xFFFF  # a non-character, which stands for all that lie beyond it
+_STEM_LETTERS = 5
 _OPENERS, _CLOSERS, _QUOTES = (np.array([*map(ord, marks)]) for marks in ("([", ")]", '"“”'))
 
 
@@ -19,6 +20,8 @@ class Terms:
     """Every term of several texts, in reading order: text i has those in `bounds[i]:bounds[i + 1]`."""
 
     hashes: Array
+    stem_hashes: Array
+    """Of the start of each term's word, which its inflected forms share."""
     bounds: Ints
     texts: Ints
     """Which text each term is in."""
@@ -68,8 +71,10 @@ def find_terms(texts: Sequence[str]) -> Terms:
         counts: Ints = np.searchsorted(found, starts) - np.searchsorted(found, text_bounds)[owners]
         return counts
 
+    firsts = bounds_of(lengths)[:-1]
     return Terms(
-        hashes=np.add.reduceat(parts, bounds_of(lengths)[:-1]),
+        hashes=np.add.reduceat(parts, firsts),
+        stem_hashes=np.add.reduceat(parts * (places < _STEM_LETTERS), firsts)[bounds_of(per_word)[words]],
         bounds=bounds,
         texts=owners,
         scripts=scripts[starts],

@@ -23,7 +23,7 @@ SUMMARY_IS_OPENING = ("wikinews_en", "wikipedia_en", "wikipedia_ko")
 _RESTORED_SHARE = 0.5
 _UNTITLED_SHARE = 0.3
 _SIMULATED_SUMMARIES = 6
-_SIMULATED_SENTENCES = 1.8
+_SIMULATED_SENTENCES = 1.5
 """How long a simulated summary is, beside its title."""
 _OPENING_DECAY = 0.75
 _CENTRAL_SHARE = 0.4
@@ -113,14 +113,16 @@ def _example(
 def _simulated_uses(terms: Terms, features: Features, random: np.random.Generator) -> Ints:
     """Stand-ins for the summary of a text with its opening, which no open English corpus has.
 
-    They draw terms from the first sentences, and from those that share most with the rest of the text.
+    They draw terms from the first sentences, and from those that share most with the rest of the text,
+    and half as often from quotations and asides.
     """
     counts, lengths = features.counts, terms.counts
     keyness = np.log(np.bincount(counts.cell_terms)) * features.rarity
-    central = (counts.by_sentence(keyness[counts.cell_terms]) / lengths.clip(1) ** 0.5) ** 3 + 1e-9
+    central = (counts.by_sentence(keyness[counts.cell_terms]) / lengths.clip(1) ** 0.7) ** 3 + 1e-9
     opening = _OPENING_DECAY ** np.arange(len(lengths))
     chances = (1 - _CENTRAL_SHARE) * opening / opening.sum() + _CENTRAL_SHARE * central / central.sum()
-    drawn = random.random((_SIMULATED_SUMMARIES, len(terms))) < _SIMULATED_SENTENCES * chances[terms.texts]
+    term_chances = _SIMULATED_SENTENCES * chances[terms.texts] * np.where(terms.in_quotes | terms.in_brackets, 0.5, 1)
+    drawn = random.random((_SIMULATED_SUMMARIES, len(terms))) < term_chances
     return np.array([np.bincount(counts.term_of[row], minlength=len(counts.vocabulary)) for row in drawn])
 
 

@@ -25,8 +25,10 @@ SHIPPED_DOCUMENTS = {
     "wikipedia_en": 400,
 }
 """The most to take from the end of each corpus. Encoding them is most of the cost of training."""
-EPOCHS = 3
-LENGTH_COST = 1.0
+EPOCHS = 4
+LENGTH_COSTS = {"en": 1.15, "ko": 0.7}
+"""Multipliers of the price of length, chosen on dev data. At 1, Korean picks score best against the terse
+sub-headlines that are their summaries, but are shorter than an average sentence and leave out much of the news."""
 _DOCUMENTS_A_STEP = 12
 _LEARNING_RATE = 4e-3
 
@@ -50,7 +52,7 @@ def train(run: TrainingRun) -> None:
         example={name: np.ones_like(value) for name, value in examples[0].features.rows(0, 1).items()},
         outputs=["log_rates"],
         max_batch_size=ROWS_A_REQUEST,
-        settings={"length_cost": LENGTH_COST},
+        settings={"length_costs": LENGTH_COSTS},
     )
     np.save(run.out / RANKER / RARITY_FILE, rarity)
 
