@@ -5,6 +5,8 @@ from enum import Enum, auto
 
 from textseam.arrays import Floats
 
+LANGUAGES = ("en", "ko", "zh")
+
 
 class SegmentMethod(Enum):
     DEFAULT = auto()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import onnxruntime
 
-from textseam.arrays import Floats, Ints
+from textseam.arrays import Array, Floats, Ints
 from textseam.repository.public_encoder import PublicEncoder
 from textseam.repository.trunk import trunk_graph
 
@@ -20,3 +20,8 @@ class TrunkStates:
     def __call__(self, token_ids: Ints) -> list[Floats]:
         """One `[rows, length, width]` array for each depth."""
         return list(self._session.run(self._outputs, {"token_ids": token_ids.astype(np.int32)}))
+
+    def named(self, token_ids: Ints) -> dict[str, Array]:
+        """The states, then `token_pieces` and `token_positions`, under the names that a head gives its inputs."""
+        names = [*self._outputs, "token_pieces", "token_positions"]
+        return dict(zip(names, self._session.run(names, {"token_ids": token_ids.astype(np.int32)}), strict=True))

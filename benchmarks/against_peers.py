@@ -1,0 +1,90 @@
+"""Our throughput over the baseline's and the peers', on the same documents, with quality beside it."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from benchmarks.peers import Chunker, Peers, Summariser
+from benchmarks.timing import timed
+from benchmarks.workloads import DEFAULTS, LANGUAGES, Documents, Sample
+from textseam.arrays import bounds_of
+from textseam.evaluation.boundary_metrics import gaps_of, pk
+from textseam.evaluation.rouge import rouge_1, rouge_units
+from textseam.evaluation.tables import Table
+from textseam_client import Client
+
+_ARTICLES = 12
+
+
+def over_baseline(client: Client, peers: Peers, documents: Documents) -> Iterator[Table]:
+    rows: dict[str, list[str | float]] = {name: [name] for name in ["Baseline, sentences/s", *DEFAULTS]}
+    for language in LANGUAGES:
+        samples = documents.articles(language)[:_ARTICLES]
+        peers.baseline(documents.notes(language)[-1])
+        baseline = timed(peers.baseline, samples).sentences_a_second
+        rows["Baseline, sentences/s"] += [baseline, ""]
+        for name, job in DEFAULTS.items():
+            rows[name] += [
+                timed(partial(job, client), samples, n, at_least=1).sentences_a_second / baseline for n in (1, 8)
+            ]
+    header = [
+        "Times the baseline",
+        *(f"{language}, {callers}" for language in LANGUAGES for callers in ("1 caller", "8 callers")),
+    ]
+    yield Table("Throughput on articles, from raw text through gRPC", header, list(rows.values()))
+
+
+def over_chunkers(client: Client, peers: Peers, documents: Documents) -> Iterator[Table]:
+    def ours(name: str) -> Chunker:
+        return lambda sample: [part.span.start for part in DEFAULTS[name](client, sample).segments]
+
+    sets = {
+        "wiki_en": documents.articles("en")[:6],
+        "wiki_ko": documents.articles("ko")[:6],
+        "choi": documents.corpus("segmentation", "choi")[::175],
+    }
+    chunkers = {f"textseam {name}": ours(name) for name in ("Segment", "Segment, relation_cnn")} | peers.chunkers()
+    rows = []
+    for name, chunker in chunkers.items():
+        row: list[str | float] = [name]
+        chunker(documents.notes("en")[-1])
+        for corpus, samples in sets.items():
+            if name.startswith("NLTK") and corpus.endswith("ko"):
+                row += ["", ""]
+                continue
+            timing = timed(chunker, samples, at_least=1)
+            row += [round(timing.sentences_a_second), float(np.mean(list(map(_pk, samples, timing.answers))))]
+        rows.append(row)
+    header = ["Chunker", *(f"{corpus}, {what}" for corpus in sets for what in ("sentences/s", "Pk"))]
+    yield Table("Chunkers, one caller", header, rows)
+
+
+def over_summarisers(client: Client, peers: Peers, documents: Documents) -> Iterator[Table]:
+    sets = {name: documents.corpus("topic_sentences", name)[:20] for name in ("wikinews_en", "korea_press")}
+    summarisers: dict[str, Summariser] = {
+        "textseam": lambda s: [found.text for found in DEFAULTS["ExtractTopicSentences"](client, s).topic_sentences],
+        **peers.summarisers(),
+    }
+    rows = []
+    for name, summariser in summarisers.items():
+        row: list[str | float] = [name]
+        summariser(documents.articles("en")[-1])
+        for samples in sets.values():
+            timing = timed(summariser, samples, at_least=1)
+            scores = list(map(_rouge, samples, timing.answers))
+            row += [round(timing.sentences_a_second), 100 * float(np.mean(scores))]
+        rows.append(row)
+    header = ["Summariser", *(f"{corpus}, {what}" for corpus in sets for what in ("sentences/s", "ROUGE-1"))]
+    yield Table("Three topic sentences, one caller", header, rows)
+
+
+def _rouge(sample: Sample, chosen: list[str]) -> float:
+    return rouge_1(rouge_units(" ".join(chosen)), [rouge_units(summary) for summary in sample.record["summaries"]])
+
+
+def _pk(sample: Sample, chunk_starts: list[int]) -> float:
+    """Each cut goes to the corpus's nearest sentence start."""
+    starts = bounds_of(np.array([len(sentence) + 1 for sentence in sample.sentences]))[:-1]
+    nearest = np.abs(starts - np.array(chunk_starts)[:, None]).argmin(1).tolist()
+    return pk(gaps_of(sample.record["segment_starts"], len(starts)), gaps_of(nearest, len(starts)))

@@ -1,0 +1,82 @@
+"""The default segmenter for whole documents: a Bi-LSTM over sentences."""
+
+import torch
+from torch import Tensor, nn
+
+from textseam.inference.word_vectors import WORD_VECTOR_WIDTH
+from textseam.segmentation.cohesion import COHESION_WIDTH
+from textseam.segmentation.tagger import CONTENT_WIDTH
+
+
+class ContentReader(nn.Module):
+    """Sentence vectors, standardised and narrowed."""
+
+    mean: Tensor
+    scale: Tensor
+
+    def __init__(self, sample: Tensor, width: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", sample.mean(0))
+        self.register_buffer("scale", 1 / sample.std(0).clamp(min=1e-2))
+        self.layers = nn.Sequential(nn.Linear(CONTENT_WIDTH, width), nn.GELU(), nn.Dropout(0.25))
+
+    def forward(self, content: Tensor, trust: Tensor | None = None) -> Tensor:
+        """Training sets `trust` to zero for some documents, so that cohesion alone must do for unfamiliar text."""
+        read: Tensor = self.layers((content - self.mean) * self.scale)
+        return read if trust is None else read * trust
+
+
+class BothWays(nn.Module):
+    """A Bi-LSTM that ignores padding without packed sequences, which are slow on a CPU."""
+
+    def __init__(self, width: int, hidden: int) -> None:
+        super().__init__()
+        self.onward = nn.LSTM(width, hidden, batch_first=True)
+        self.backward = nn.LSTM(width, hidden, batch_first=True)
+
+    def forward(self, inputs: Tensor, length: Tensor) -> Tensor:
+        mirror = (length - 1 - torch.arange(inputs.shape[1])).clamp(min=0)
+        mirror = mirror + torch.arange(inputs.shape[0])[:, None] * inputs.shape[1]
+
+        def mirrored(rows: Tensor) -> Tensor:
+            return nn.functional.embedding(mirror, rows.flatten(0, 1))
+
+        return torch.cat([self.onward(inputs)[0], mirrored(self.backward(mirrored(inputs))[0])], 2)
+
+
+class BoundaryTagger(nn.Module):
+    def __init__(self, sample: Tensor, content_width: int = 160, hidden: int = 80) -> None:
+        super().__init__()
+        width = 2 * hidden
+        self.content = ContentReader(sample, content_width)
+        self.cohesion = nn.Sequential(nn.Linear(COHESION_WIDTH, 96), nn.GELU())
+        self.likeness = nn.Linear(content_width, 32)
+        self.merge = nn.Sequential(nn.Linear(content_width + 96 + 64, width), nn.GELU())
+        self.layers = nn.ModuleList(BothWays(width, hidden) for _ in range(2))
+        self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(2))
+        self.dropout = nn.Dropout(0.1)
+        self.judge = nn.Sequential(nn.Linear(2 * width, 96), nn.GELU(), nn.Linear(96, 3))
+        self.heading = nn.Linear(width, WORD_VECTOR_WIDTH)
+
+    def read(self, content: Tensor, cohesion: Tensor, length: Tensor, trust: Tensor | None = None) -> Tensor:
+        sentences = self.content(content, trust)
+        own = self.likeness(sentences)
+        previous = _shifted(own)
+        states: Tensor = self.merge(
+            torch.cat([sentences, self.cohesion(cohesion), own * previous, (own - previous).abs()], 2)
+        )
+        for layer, norm in zip(self.layers, self.norms, strict=True):
+            states = norm(states + self.dropout(layer(states, length)))
+        return states
+
+    def verdicts(self, states: Tensor) -> Tensor:
+        """Logits of a topic start, then of two aids to training: a finer start, and a topic start nearby."""
+        logits: Tensor = self.judge(torch.cat([states, _shifted(states)], 2))
+        return logits
+
+    def forward(self, content: Tensor, cohesion: Tensor, length: Tensor) -> Tensor:
+        return self.verdicts(self.read(content, cohesion, length))[:, :, 0]
+
+
+def _shifted(rows: Tensor) -> Tensor:
+    return torch.cat([torch.zeros_like(rows[:, :1]), rows[:, :-1]], 1)

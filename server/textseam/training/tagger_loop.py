@@ -1,0 +1,89 @@
+"""The training loop that the two default taggers share."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+import torch
+from scipy.ndimage import maximum_filter1d
+from torch import Tensor, nn
+from torch.nn import functional
+from tqdm import tqdm
+
+from textseam.arrays import Array, Bools, Floats
+from textseam.training.fitting import Scored
+from textseam.training.run import TrainingRun
+from textseam.training.tagger_examples import Example
+
+_SENTENCES_A_STEP = 1400
+_MEETING_SENTENCES = 200
+_VERDICT_WEIGHTS = torch.tensor([1.0, 0.5, 0.15])
+_CONTENT_HIDDEN = 0.12
+
+Forward = Callable[[Sequence[Example], Tensor], tuple[Tensor, Tensor | float]]
+"""From a batch and its trust in content: the three verdicts of each sentence, and any further loss."""
+
+
+def padded(rows: Sequence[Array]) -> Tensor:
+    batch = nn.utils.rnn.pad_sequence([torch.from_numpy(row) for row in rows], batch_first=True)
+    return batch.float() if batch.is_floating_point() else batch
+
+
+def is_meeting(example: Example) -> bool:
+    return example.speakers is not None and len(example.sentences) >= _MEETING_SENTENCES
+
+
+def fit(run: TrainingRun, model: nn.Module, examples: list[Example], forward: Forward, epochs: int) -> None:
+    random = np.random.default_rng(run.seed)
+    # Meetings have few boundaries for their length, so their loss counts for more.
+    steps = [batch for _ in range(run.epochs or epochs) for batch in _batches(examples, random)]
+    optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.1, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, total_steps=len(steps) + 20, pct_start=0.08)
+    average = 0.5
+    model.train()
+    for batch in (progress := tqdm(steps, desc=type(model).__name__)):
+        trust = torch.from_numpy(random.random((len(batch), 1, 1)) > _CONTENT_HIDDEN).float()
+        verdicts, loss = forward(batch, trust)
+        weights = padded([(np.arange(len(e.starts)) > 0) * (2.0 if is_meeting(e) else 1.0) for e in batch])
+        errors = functional.binary_cross_entropy_with_logits(
+            verdicts, padded([_targets(e) for e in batch]), reduction="none"
+        )
+        total = loss + (errors @ _VERDICT_WEIGHTS * weights).sum() / _SENTENCES_A_STEP
+        optimiser.zero_grad()
+        total.backward()  # type: ignore[no-untyped-call]
+        nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        optimiser.step()
+        schedule.step()
+        average += 0.01 * (total.item() - average)
+        progress.set_postfix(loss=f"{average:.3f}", refresh=False)
+    model.eval()
+
+
+def _targets(example: Example) -> Floats:
+    nearby = maximum_filter1d(example.starts & (np.arange(len(example.starts)) > 0), 13 if is_meeting(example) else 3)
+    return np.column_stack([example.starts, example.finer_starts | example.starts, nearby]).astype(np.float32)
+
+
+def _batches(examples: list[Example], random: np.random.Generator) -> Iterator[list[Example]]:
+    """Documents of about one length go together, so that little is padding."""
+    batches: list[list[Example]] = [[]]
+    for example in sorted(examples, key=lambda example: len(example.sentences) * random.uniform(0.93, 1.07)):
+        if len(batches[-1]) * len(example.sentences) >= _SENTENCES_A_STEP:
+            batches.append([])
+        batches[-1].append(example)
+    yield from (batches[index] for index in random.permutation(len(batches)))
+
+
+def dev_sets(examples: list[Example], logits: Callable[[Example], Floats]) -> dict[str, dict[str, Scored]]:
+    """Scored dev documents by group, under `prose` and `dialogue`. A kind that has none borrows the other's."""
+    kinds: dict[str, dict[str, list[tuple[Floats, Bools]]]] = {
+        "prose": defaultdict(list),
+        "dialogue": defaultdict(list),
+    }
+    with torch.no_grad():
+        for example in examples:
+            if len(example.sentences) > 1:
+                kinds["dialogue" if example.speakers else "prose"][example.group].append(
+                    (logits(example)[1:], example.starts[1:])
+                )
+    return {kind: dict(groups or kinds["prose"] or kinds["dialogue"]) for kind, groups in kinds.items()}

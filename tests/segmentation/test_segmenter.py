@@ -1,0 +1,191 @@
+import unicodedata
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from tokenizers import Tokenizer, pre_tokenizers
+from tokenizers import models as tokenizer_models
+
+from tests.segmentation.texts import (
+    BANKS,
+    BEES,
+    KIMCHI,
+    ROCKETS,
+    THREE_TOPICS,
+    first_sentences,
+    from_sentences,
+    from_text,
+)
+from textseam.errors import InvalidInputError, SetupError
+from textseam.segmentation import relation
+from textseam.segmentation.segmenter import segment
+from textseam.segmentation.sizes import TokenCounter
+from textseam.segmentation.tagger import windows
+from textseam.segmentation.types import CutReason, Granularity, SegmentMethod, SegmentOptions, SizeLimits
+
+TEXT = " ".join(THREE_TOPICS)
+TOPICAL_METHODS = [method for method in SegmentMethod if method is not SegmentMethod.DIALOGUE_LSTM]
+
+
+def pieces(text, segmentation):
+    return [text[part.start : part.end] for part in segmentation.segments]
+
+
+@pytest.mark.parametrize("method", [SegmentMethod.DEFAULT, SegmentMethod.RELATION_CNN])
+def test_topic_changes_are_found_in_both_languages(models, method):
+    assert first_sentences(segment(from_text(models, TEXT), SegmentOptions(method))) == [0, 6, 12]
+    assert first_sentences(segment(from_sentences(models, KIMCHI + ROCKETS), SegmentOptions(method))) == [0, 5]
+
+
+@pytest.mark.parametrize("method", TOPICAL_METHODS)
+def test_every_method_ranks_the_true_gaps_first(models, method):
+    found = first_sentences(segment(from_text(models, TEXT), SegmentOptions(method, segment_count=3)))
+    assert np.abs(np.array(found) - [0, 6, 12]).max() <= 1
+
+
+@pytest.mark.parametrize("sentences", [BEES, BANKS, KIMCHI])
+def test_one_topic_stays_one_segment(models, sentences):
+    assert first_sentences(segment(from_sentences(models, sentences), SegmentOptions())) == [0]
+
+
+@pytest.mark.parametrize("method", list(SegmentMethod))
+@pytest.mark.parametrize("sentences", [[], [""], ["One."], ["", ""], ["A b.", "", "..."], ["Same again."] * 9])
+def test_degenerate_documents_are_tiled(models, method, sentences):
+    found = segment(from_sentences(models, sentences), SegmentOptions(method))
+    text = "\n".join(sentences)
+    assert "".join(pieces(text, found)) == text
+    assert sum(part.sentence_count for part in found.segments) == len(sentences) * bool(text)
+    assert len(found.boundary_scores) == len(sentences)
+    assert ((found.boundary_scores >= 0) & (found.boundary_scores <= 1)).all()
+
+
+def test_granularity_halves_and_doubles_the_cuts(models):
+    encoded = from_sentences(models, THREE_TOPICS + BEES + BANKS)
+    coarse, usual, fine = (
+        set(first_sentences(segment(encoded, SegmentOptions(granularity=granularity)))[1:])
+        for granularity in (Granularity.COARSE, Granularity.DEFAULT, Granularity.FINE)
+    )
+    assert coarse < usual < fine
+    assert (len(coarse), len(usual), len(fine)) == (2, 4, 8)
+
+
+def test_a_heading_opens_its_section(models):
+    text = f"# Colonies\n\n{' '.join(BEES[:3])}\n\n# Honey\n\n{' '.join(BEES[3:])}"
+    assert [piece[:7] for piece in pieces(text, segment(from_text(models, text), SegmentOptions()))] == [
+        "# Colon",
+        "# Honey",
+    ]
+
+
+def test_a_code_block_is_cut_only_when_it_cannot_fit(models):
+    code = "```\n" + "\n".join(BEES[:2] + BANKS[:2]) + "\n```"
+    text = f"{' '.join(BEES)}\n\n{code}\n\n{' '.join(BANKS)}"
+    roomy = segment(from_text(models, text), SegmentOptions(limits=SizeLimits(max_segment_chars=len(code) + 5)))
+    assert any(code in piece for piece in pieces(text, roomy))
+
+
+def test_cuts_say_whether_topic_or_size_caused_them(models):
+    found = segment(from_text(models, TEXT), SegmentOptions(limits=SizeLimits(max_segment_chars=260)))
+    reasons = {part.first_sentence: part.reason for part in found.segments}
+    assert (reasons.pop(0), reasons.pop(6), reasons.pop(12)) == (CutReason.START, CutReason.TOPIC, CutReason.TOPIC)
+    assert set(reasons.values()) == {CutReason.SIZE}
+
+
+def test_a_sentence_over_the_maximum_is_cut_between_words_and_counts_in_both_pieces(models):
+    found = segment(from_sentences(models, [BANKS[0]]), SegmentOptions(limits=SizeLimits(max_segment_chars=40)))
+    first, second = pieces(BANKS[0], found)
+    assert first.endswith(" ") and first + second == BANKS[0]
+    assert [(part.first_sentence, part.sentence_count) for part in found.segments] == [(0, 1), (0, 1)]
+
+
+def test_a_forced_cut_keeps_decomposed_syllables_whole(models):
+    text = unicodedata.normalize("NFD", "한글날" * 20)
+    found = segment(from_sentences(models, [text]), SegmentOptions(limits=SizeLimits(max_segment_chars=20)))
+    assert "".join(unicodedata.normalize("NFC", piece) for piece in pieces(text, found)) == "한글날" * 20
+
+
+@given(
+    st.lists(
+        st.sampled_from([*BEES[:2], *KIMCHI[:2], "x" * 90, " " * 70, "😀😀", "\n\n", "Ok."]), min_size=1, max_size=9
+    ),
+    st.integers(0, 40),
+    st.integers(1, 120),
+    st.sampled_from([0, 8, 30]),
+)
+def test_limits_always_hold(models, parts, shortest, slack, tokens):
+    text = " ".join(parts)
+    limits = SizeLimits(0 if tokens else shortest, 2 * shortest + slack, tokens)
+    found = segment(from_text(models, text), SegmentOptions(SegmentMethod.COSINE_EMBEDDING, limits=limits))
+    cut = pieces(text, found)
+    assert "".join(cut) == text
+    assert all(min(limits.min_segment_chars, len(text)) <= len(piece) <= limits.max_segment_chars for piece in cut)
+    assert not tokens or models.tokenizer.encode(cut).lengths.max() + 2 <= tokens
+
+
+@pytest.mark.parametrize("count", [4, 5, 9])
+def test_an_exact_count_holds_together_with_sizes(models, count):
+    found = segment(from_text(models, TEXT), SegmentOptions(segment_count=count, limits=SizeLimits(100, 330)))
+    assert len(found.segments) == count
+    assert all(100 <= len(piece) <= 330 for piece in pieces(TEXT, found))
+
+
+def test_the_operators_tokenizer_counts_tokens(models, tmp_path):
+    tokenizer = Tokenizer(tokenizer_models.WordLevel({"?": 0}, "?"))
+    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    tokenizer.enable_truncation(5)
+    tokenizer.save(str(tmp_path / "tokenizer.json"))
+    options = SegmentOptions(limits=SizeLimits(max_segment_tokens=25))
+    found = segment(from_text(models, TEXT), options, TokenCounter.load(str(tmp_path)))
+    assert 20 < max(len(piece.split()) for piece in pieces(TEXT, found)) <= 25
+    with pytest.raises(SetupError, match="could not load the tokenizer"):
+        TokenCounter.load(str(tmp_path.parent))
+
+
+@pytest.mark.parametrize(
+    ("options", "field"),
+    [
+        (SegmentOptions(segment_count=-1), "segment_count"),
+        (SegmentOptions(segment_count=19), "segment_count"),
+        (SegmentOptions(segment_count=2, limits=SizeLimits(max_segment_chars=100)), "segment_count"),
+        (SegmentOptions(segment_count=9, limits=SizeLimits(min_segment_chars=300)), "segment_count"),
+        (SegmentOptions(segment_count=2, limits=SizeLimits(max_segment_tokens=20)), "segment_count"),
+        (SegmentOptions(limits=SizeLimits(50, 40)), "min_segment_chars"),
+        (SegmentOptions(limits=SizeLimits(700, 800)), "min_segment_chars"),
+        (SegmentOptions(limits=SizeLimits(max_segment_tokens=2)), "max_segment_tokens"),
+        (SegmentOptions(threshold=float("nan")), "threshold"),
+        (SegmentOptions(c99_mask=4), "c99_mask"),
+    ],
+)
+def test_contradictions_name_their_field(models, options, field):
+    with pytest.raises(InvalidInputError) as refusal:
+        segment(from_text(models, TEXT), options)
+    assert refusal.value.field == field
+
+
+@pytest.mark.parametrize("method", [SegmentMethod.DEFAULT, SegmentMethod.DIALOGUE_LSTM])
+def test_renaming_speakers_changes_nothing(models, method):
+    first, second = (
+        segment(
+            from_sentences(models, THREE_TOPICS, [names[turn * turn % 3] for turn in range(18)]), SegmentOptions(method)
+        )
+        for names in (["Ann", "Bo", "Cy"], ["화자 2", "Project Manager", "Ann"])
+    )
+    np.testing.assert_array_equal(first.boundary_scores, second.boundary_scores)
+
+
+def test_the_pair_matrix_holds_the_on_line_scores_beside_its_diagonal(models):
+    sentences = relation.relation_inputs(from_sentences(models, THREE_TOPICS * 4).word_sums)
+    matrix = relation.pair_logits(models, sentences, 0, len(sentences))
+    np.testing.assert_allclose(matrix.diagonal(1), relation.gap_logits(models, sentences), atol=1e-4)
+    window = sentences[[2, 3, 65, 66]]
+    assert matrix[3, 65] == matrix[65, 3] == pytest.approx(relation.window_logit(models, window), abs=1e-4)
+
+
+@given(st.integers(1, 5000))
+def test_windows_judge_every_sentence_once(count):
+    spans = list(windows(count))
+    assert np.concatenate([window[kept] for window, kept in spans]).tolist() == list(range(count))
+    assert max(len(window) for window, _ in spans) <= 512
+    assert all(a[-1] > b[0] for (a, _), (b, _) in pairwise(spans))
