@@ -39,15 +39,16 @@ _STAMP = r"20\d\d\s?[./-]\s?\d\d?\s?[./-]\s?\d\d?"
 _CREDIT = re.compile(
     rf"{_REPORTER}\s?(?:\(?{_EMAIL}\)?\s?)?[=|ㅣ│]\s?"
     rf"|{_OPEN}{_INSIDE}{{1,20}}=\s?{_INSIDE}{{0,12}}{_OUTLET}\s?{_CLOSE}\s?"
-    rf"|[\[【]{_INSIDE}{{2,40}}{_REPORTER}\s?{_CLOSE}\s?"
-    rf"|{_OPEN}\s?{_PHOTO}\s?[=:]{_INSIDE}{{1,40}}{_CLOSE}(?:\s|$)"
+    rf"|[\[【]{_INSIDE}{{2,40}}{_REPORTER}\s?{_CLOSE}\s?(?=\S)"
+    rf"|{_OPEN}\s?{_PHOTO}\s?(?:[=:]{_INSIDE}{{1,40}}|{_INSIDE}{{1,30}}제공){_CLOSE}(?:\s|$)"
 )
 _OPENING_TAG = re.compile(
     rf"{_OPEN}{_INSIDE}{{0,40}}(?:{_REPORTER}|{_OUTLET}|앵커|리포트|단독|속보|종합)\s?{_CLOSE}\s?[=:]?\s?"
     rf"|\(?{_EMAIL}\)?\s(?![a-z])"
     rf"|{_BYLINE}\s\(?{_EMAIL}\)?\s?"
     rf"|(?:기사\s?)?(?:입력|수정|등록|승인|송고)\s?:?\s?{_STAMP}\.?(?:\s?(?:오전|오후)?\s?\d\d?:\d\d(?::\d\d)?)?\s?"
-    rf"|(?:By [^()]{{3,80}}|(?:[A-Z][\w.]*,? ){{1,4}}(?:\d\d? )?)?\({_AGENCY}\)\s?(?:[-–—:]+\s?|(?=[A-Z]))"
+    rf"|(?:By [^()]{{3,80}}|(?:[A-Z][\w.]*,? ){{1,4}}(?:\d\d? )?)?\({_AGENCY}\)\s?[-–—:]+\s?"
+    rf"|(?:[A-Z][\w.]*,? ){{0,2}}\({_AGENCY}\)\s?(?=[A-Z\"“])"
 )
 _NOTICE = re.compile(
     rf"@[\w-]{{1,64}}\.[a-z]{{2}}|[©ⓒ]|[▶☞](?<![^.!? ].)(?<![^.!?] .)"
