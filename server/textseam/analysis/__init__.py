@@ -1,0 +1,1 @@
+"""Segmentation, topic sentences and coreference in one call."""

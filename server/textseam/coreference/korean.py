@@ -1,0 +1,115 @@
+"""Korean mentions: what their morphemes say about them."""
+
+import re
+
+from textseam.coreference.korean_lexicon import (
+    DEMONSTRATIVES,
+    FUSED_DEMONSTRATIVES,
+    HEAD_NOUN_TYPES,
+    HONORIFICS,
+    NOUN_TAGS,
+    PRONOUNS,
+    SURNAMES,
+    TITLES,
+)
+from textseam.coreference.profiles import Inflection, Kind, Profile
+from textseam.coreference.types import EntityType
+from textseam.coreference.words import Span, Words
+
+_CASES = {"JKS": Inflection.SUBJECT, "JKO": Inflection.OBJECT, "JKG": Inflection.POSSESSIVE}
+_KOREAN_NAME = re.compile("[가-힣]{2}[^부청처시군구당회원사대]")
+_DATE = re.compile(r"(?:\d+(?:년대|년|월|일|세기))+")
+_FURTHEST_TITLE = 9
+_LONGEST_BRACKET = 24
+
+
+def profile(words: Words, span: Span, is_name: bool = False) -> Profile:
+    first, last = span
+    tags = words.tags[first : last + 1]
+    inflection = _inflection(words, last)
+    if tags[0] == "NP" or (tags[0] in ("NNG", "MM") and len(tags) <= 2):
+        form = "".join(words.forms[first : last + 1])
+        if form in PRONOUNS and not (is_name and tags[0] != "NP" and len(form) == 1):
+            return Profile(PRONOUNS[form], inflection, PRONOUNS[form].name, PRONOUNS[form].name, first)
+
+    parts = tuple(words.text(span).lower().split()) or ("",)
+    key = "".join(filter(str.isalnum, "".join(parts))) or parts[0]
+    if key in FUSED_DEMONSTRATIVES:
+        return Profile(Kind.DEMONSTRATIVE, inflection, key, key[1:] if key[0] in "이그" else "회사", last, (key[1:],))
+    if not is_name and len(parts) > 1 and (parts[0] in DEMONSTRATIVES or parts[0] == "같은"):
+        return Profile(Kind.DEMONSTRATIVE, inflection, key, parts[-1], last, parts[1:])
+    if not is_name and tags[0] in ("NP", "NNG") and "JKG" in tags[1:3] and words.forms[first] in PRONOUNS:
+        return Profile(Kind.POSSESSED, inflection, key, parts[-1], last, parts[1:])
+    if is_name or "NNP" in tags or "SL" in tags:
+        if (
+            len(parts) == 1
+            and last > first
+            and words.forms[first] in SURNAMES
+            and is_title(title := key[len(words.forms[first]) :])
+        ):
+            parts = (words.forms[first], title)  # 김씨, written without its space
+        if len(parts) > 1 and is_title(parts[-1]):
+            return Profile(Kind.NAME, inflection, key, parts[0], last, parts, parts[:-1], parts[-1].removesuffix("님"))
+        return Profile(Kind.NAME, inflection, key, parts[-1], last, parts, parts, title_after(words, last))
+    if words.forms[last] == "들":
+        return Profile(Kind.BARE, Inflection.PLURAL, key, parts[-1], last, parts)
+    return Profile(Kind.INDEFINITE if tags[0] in ("MM", "NR") else Kind.BARE, inflection, key, parts[-1], last, parts)
+
+
+def evident_type(profile: Profile) -> EntityType | None:
+    """The type of a mention whose words leave no doubt."""
+    if profile.kind is Kind.DEMONSTRATIVE:
+        return HEAD_NOUN_TYPES.get(profile.head)
+    if profile.kind is not Kind.NAME:
+        return EntityType.PERSON if profile.kind <= Kind.SHE else None
+    name = profile.name
+    if profile.title and (
+        profile.head != profile.content[-1] or (_KOREAN_NAME.fullmatch(name[0]) and name[0][0] in SURNAMES)
+    ):
+        return EntityType.PERSON
+    if _DATE.fullmatch(profile.key):
+        return EntityType.TIME
+    endings = (profile.key[-length:] for length in (3, 2))
+    return next((HEAD_NOUN_TYPES[ending] for ending in endings if ending in HEAD_NOUN_TYPES), None)
+
+
+def is_title(noun: str) -> bool:
+    return noun in HONORIFICS or noun.removesuffix("님").endswith(TITLES)
+
+
+def title_after(words: Words, last: int) -> str:
+    """The title that follows a name, perhaps after an age and an employer: 대표 in 한지우(41) 누리테크 대표."""
+    title, noun = "", ""
+    start = after_bracket(words, last + 1)
+    for index in range(start, min(start + _FURTHEST_TITLE, len(words))):
+        is_noun = words.tags[index] in NOUN_TAGS or words.forms[index] in ("전", "현", "·")
+        if not is_noun or words.sentences[index] != words.sentences[last]:
+            break
+        noun = words.forms[index] if words.spaced[index] else noun + words.forms[index]
+        if is_title(noun) and (noun not in HONORIFICS or index == start):
+            title = noun.removesuffix("님") or noun
+        elif title and words.spaced[index]:
+            break
+    return title
+
+
+def after_bracket(words: Words, index: int) -> int:
+    """The word after the bracketed aside that opens at `index`; or `index` if none does."""
+    if index < len(words) and words.forms[index] == "(":
+        aside = words.forms[index : index + _LONGEST_BRACKET]
+        if ")" in aside:
+            return index + aside.index(")") + 1
+    return index
+
+
+def _inflection(words: Words, last: int) -> Inflection:
+    """The case of the phrase that ends here, or of the title that follows it."""
+    index = after_bracket(words, last + 1)
+    if index < len(words) and words.tags[index] in NOUN_TAGS and title_after(words, last):
+        while index < min(len(words), last + _LONGEST_BRACKET) and words.tags[index] in (*NOUN_TAGS, "MM"):
+            index += 1
+    if index >= len(words):
+        return Inflection.PLAIN
+    if words.tags[index] == "JX" and words.forms[index] in ("은", "는", "ᆫ", "도"):
+        return Inflection.TOPIC
+    return _CASES.get(words.tags[index], Inflection.PLAIN)

@@ -1,0 +1,54 @@
+"""The closed word classes that the Korean rules read."""
+
+from textseam.coreference.english import word_set
+from textseam.coreference.profiles import Kind
+from textseam.coreference.types import EntityType
+
+NOUN_TAGS = word_set("NNG NNP NNB NR SL SH SN XPN XSN XR")
+
+_PRONOUN_FORMS = {
+    Kind.SPEAKER: "나 저 내 제 소인",
+    Kind.WE: "우리 저희 우리들 저희들",
+    Kind.YOU: "너 네 니 당신 자네 그대 너희 너희들 여러분 당신들",
+    Kind.HE: "그 그이 그분 그놈 이분 저분",
+    Kind.SHE: "그녀",
+    Kind.IT: "그것 이것 그거 이거",
+    Kind.THEY: "그들 이들 그녀들 저들 그것들 이것들",
+    Kind.THIS: "이 여기 거기 저기",
+    Kind.SELF: "자기 자신 본인 자신들 자기들",
+}
+PRONOUNS = {form: kind for kind, forms in _PRONOUN_FORMS.items() for form in forms.split()}
+DEMONSTRATIVES = word_set("이 그 저 동 본 해당 이번 이런 그런")
+FUSED_DEMONSTRATIVES = word_set("이날 그날 이때 그때 그해 이곳 그곳 동사 당사")
+
+SURNAMES = word_set(
+    """김 이 박 최 정 강 조 윤 장 임 한 오 서 신 권 황 안 송 류 유 전 홍 고 문 양 손 배 백 허 남 심 노 하 곽 성 차 주 우
+    구 민 나 진 지 엄 채 원 천 방 공 현 함 변 염 여 추 도 소 석 선 설 마 길 연 위 표 명 기 반 라 왕 금 옥 육 인 맹 제 모
+    탁 국 어 은 편 용 예 봉 경 남궁 황보 제갈 선우 독고 사공"""
+)
+HONORIFICS = word_set("씨 군 양 님 옹 여사")
+# Matched at the end of a word, so 정책실장 counts as 실장.
+TITLES = tuple(
+    """대통령 총리 장관 차관 대표 대표이사 회장 사장 이사 전무 상무 교수 박사 의원 감독 코치 선수 위원장 위원 청장 처장 국장
+    과장 실장 원장 부장 팀장 차장 소장 단장 관장 총장 학장 교장 시장 군수 지사 교육감 이사장 행장 센터장 서장 의장 총재
+    대변인 수석 비서관 보좌관 정책관 연구원 연구관 연구사 변호사 판사 검사 기자 작가 교사 선생 목사 신부 스님 대사 후보 주석
+    국왕 간호사 의사 셰프 주무관 사무관 경감 경위 순경 대령 중령 대위 장군 사령관 책임자 매니저 대리 주장 ceo""".split()  # noqa: SIM905
+)
+TITLE_PREFIXES = word_set("전 현 신임")
+
+_HEAD_NOUNS = {
+    EntityType.ORGANIZATION: """회사 기업 업체 그룹 은행 증권 전자 공사 공단 재단 협회 학회 위원회 연구원 연구소 대학교 대학 학교
+        병원 기관 단체 정당 구단 팀 클럽 법인 조합 연맹 연합 센터 스타트업 제조사 항공사 방송사 신문사 계열사 자회사 부처 밴드
+        동사 당사 진흥원 노조 항공 건설 화학 제약 중공업 자동차 법원""",
+    EntityType.LOCATION: "곳 지역 지방 도시 마을 나라 국가 섬 역 공원 땅 왕국 제국 공화국 반도 산맥 공항 광장",
+    EntityType.TIME: "날 해 때 시기 당시 기간 시즌 시대",
+    EntityType.EVENT: "대회 전투 전쟁 사건 사고 행사 경기 선거 축제 회담 올림픽 월드컵 박람회 혁명 포럼",
+    EntityType.PERSON: "사람 남자 여자 남성 여성 인물 선수 배우 가수 작가",
+}
+HEAD_NOUN_TYPES = {noun: kind for kind, nouns in _HEAD_NOUNS.items() for noun in nouns.split()}
+NAME_ENDINGS = frozenset(
+    noun for noun, kind in HEAD_NOUN_TYPES.items() if kind is not EntityType.PERSON and len(noun) > 1
+) - word_set(
+    "회사 기업 업체 기관 단체 지역 지방 도시 나라 국가 시기 당시 기간 경기 행사 건설 부처 동사 당사"
+) | word_set("리그 컵 왕조")
+DATE_UNITS = word_set("년 월 일 세기 년대")

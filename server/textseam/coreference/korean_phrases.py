@@ -1,0 +1,82 @@
+"""Linking Korean demonstrative phrases (이 회사, 이날, 그곳) by rule, from the noun that they end in."""
+
+from collections.abc import Iterator
+
+from textseam.coreference.korean_lexicon import HEAD_NOUN_TYPES
+from textseam.coreference.links import Link
+from textseam.coreference.mentions import Mentions
+from textseam.coreference.profiles import Inflection, Kind
+from textseam.coreference.types import EntityType
+
+_MENTIONS_BACK, _SENTENCES_BACK = 80, 3
+_DATE_ENDINGS = {"날": "일", "해": "년"}
+
+
+def phrase_links(mentions: Mentions) -> Iterator[Link]:
+    for index, profile in enumerate(mentions.profiles):
+        if profile.kind is Kind.DEMONSTRATIVE and (link := _by_noun(mentions, index) or _by_type(mentions, index)):
+            yield link
+
+
+def _earlier(mentions: Mentions, index: int) -> Iterator[int]:
+    for other in range(index - 1, max(-1, index - _MENTIONS_BACK), -1):
+        if (
+            mentions.profiles[other].kind in (Kind.NAME, Kind.DEMONSTRATIVE)
+            and mentions.lasts[other] < mentions.firsts[index]
+        ):
+            yield other
+
+
+def _by_noun(mentions: Mentions, index: int) -> Link | None:
+    """이 전투 is 백강 전투; or the topic of a sentence that ends "…전투이다"."""
+    noun, sentences = mentions.profiles[index].head, mentions.words.document.sentences
+    if HEAD_NOUN_TYPES.get(noun) is EntityType.TIME or noun == "곳":
+        return None
+    for other in _earlier(mentions, index):
+        profile = mentions.profiles[other]
+        distance = mentions.sentences[index] - mentions.sentences[other]
+        if profile.inflection is Inflection.TOPIC and distance > 0:
+            if (
+                sentences[mentions.sentences[other]]
+                .rstrip(".")
+                .endswith(tuple(noun + end for end in ("이다", "다", "였다", "이었다")))
+            ):
+                return Link(index, other, 0.9)
+        if profile.key.endswith(noun) and (profile.kind is Kind.NAME or _no_rival_between(mentions, other, index)):
+            return Link(index, other, 0.85 if distance <= _SENTENCES_BACK else 0.6)
+        if distance > 0 and profile.kind is Kind.NAME and profile.inflection is Inflection.TOPIC:
+            if mentions.type_of(other) is HEAD_NOUN_TYPES.get(noun):
+                return None
+    return None
+
+
+def _no_rival_between(mentions: Mentions, other: int, index: int) -> bool:
+    wanted = HEAD_NOUN_TYPES.get(mentions.profiles[index].head)
+    return not any(
+        mentions.profiles[between].kind is Kind.NAME
+        and mentions.type_of(between) is wanted
+        and mentions.inflections[between] >= Inflection.TOPIC
+        for between in range(other + 1, index)
+    )
+
+
+def _by_type(mentions: Mentions, index: int) -> Link | None:
+    """The nearest name of the noun's type; but in one sentence, a topic or subject goes before the rest."""
+    noun = mentions.profiles[index].head
+    wanted = HEAD_NOUN_TYPES.get(noun)
+    fitting = [
+        other
+        for other in _earlier(mentions, index)
+        if mentions.type_of(other) is wanted
+        and mentions.profiles[other].kind is Kind.NAME
+        and mentions.profiles[other].key.endswith(_DATE_ENDINGS.get(noun, ""))
+        and mentions.sentences[index] - mentions.sentences[other] <= _SENTENCES_BACK
+    ]
+    if not fitting:
+        return None
+    nearest = [other for other in fitting if mentions.sentences[other] == mentions.sentences[fitting[0]]]
+    prominent = [other for other in nearest if mentions.inflections[other] >= Inflection.TOPIC]
+    if wanted is EntityType.TIME:
+        return Link(index, fitting[0], 0.7 if noun in _DATE_ENDINGS else 0.45)
+    alone = len({mentions.keys[other] for other in nearest}) == 1
+    return Link(index, (prominent or nearest)[0], 0.85 if alone else 0.7 if prominent else 0.45)

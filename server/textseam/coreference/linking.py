@@ -1,0 +1,88 @@
+"""Choosing each mention's entity, from left to right: by rule where one applies, else by the network's scores."""
+
+import numpy as np
+from scipy.special import softmax
+
+from textseam.arrays import Bools, Floats
+from textseam.coreference.korean_names import name_links
+from textseam.coreference.korean_phrases import phrase_links
+from textseam.coreference.links import Link
+from textseam.coreference.memory import EntityMemory
+from textseam.coreference.mentions import Mentions
+from textseam.coreference.pairs import NOTHING
+from textseam.coreference.profiles import Kind
+from textseam.coreference.scoring import Shortlists
+from textseam.coreference.voices import Voices
+from textseam.inference.call import current_call
+
+_NEW_ENTITY_ODDS = 0.8
+"""A mention joins its best entity if that is at least this likely, relative to its being new."""
+_FADED_SENTENCES = 150
+"""Only a name or a narrator is remembered for longer."""
+_NEGLIGIBLE = 0.004
+_SAME_NAME = 0.9
+
+
+def link_mentions(mentions: Mentions, shortlists: Shortlists, voices: Voices, use_rules: bool) -> list[Link]:
+    ruled = {link.mention: link for link in voices.links}
+    if use_rules and mentions.discourse.is_korean:
+        ruled = {link.mention: link for link in (*name_links(mentions), *phrase_links(mentions))} | ruled
+    chances = _chances(mentions, shortlists)
+    eligible = _best_of_rivals(mentions, chances[:, 0])
+    memory, links = EntityMemory(mentions, voices.speakers), []
+    names: dict[tuple[object, ...], int] = {}
+    for index, profile in enumerate(mentions.profiles):
+        if index % 1024 == 0:
+            current_call().check()
+        link = ruled.get(index)
+        if link is None and eligible[index] and index not in voices.settled and chances[index, 0] < 0.9:
+            link = _best_entity(memory, index, shortlists.antecedents[index].tolist(), chances[index].tolist())
+        if use_rules and profile.kind is Kind.NAME and eligible[index] and not mentions.discourse.is_korean:
+            # However far back it was, an equal name of the same type is the same entity.
+            key = (profile.key, mentions.types[index])
+            if mentions.candidates.logits[index] > 0:
+                if link is None and key in names and memory.may_join(index, names[key]):
+                    link = Link(index, names[key], _SAME_NAME)
+                names[key] = index
+        if link is not None:
+            memory.join(link.mention, link.antecedent)
+            links.append(link)
+    return links
+
+
+def _chances(mentions: Mentions, shortlists: Shortlists) -> Floats:
+    """Column 0 is the probability of having no antecedent."""
+    antecedents = shortlists.antecedents
+    lasting = (mentions.kinds == Kind.NAME) | ((mentions.kinds == Kind.SPEAKER) & (mentions.quotations == 0))
+    faded = (mentions.sentences[antecedents] < mentions.sentences[:, None] - _FADED_SENTENCES) & ~lasting[antecedents]
+    chances: Floats = softmax(np.pad(np.where(faded, NOTHING, shortlists.scores), ((0, 0), (1, 0))), axis=1)
+    return chances
+
+
+def _best_of_rivals(mentions: Mentions, newness: Floats) -> Bools:
+    """Of the spans that share a head word, only the one likeliest to have an antecedent may take one."""
+    heads = np.where(mentions.kinds == Kind.LIST, -1 - mentions.firsts, mentions.head_words)
+    order = np.lexsort((newness, heads))
+    best = np.zeros(len(mentions), bool)
+    best[order[np.diff(heads[order], prepend=heads.min() - 1) > 0]] = True
+    return best
+
+
+def _best_entity(memory: EntityMemory, index: int, antecedents: list[int], chances: list[float]) -> Link | None:
+    """An entity's probability is the sum over its mentions. Entities that the memory bars give theirs up."""
+    totals: dict[int, float] = {}
+    closest: dict[int, int] = {}
+    for chance, antecedent in sorted(zip(chances[1:], antecedents, strict=True), reverse=True):
+        if chance < _NEGLIGIBLE:
+            break
+        root = memory.root(antecedent)
+        totals[root] = totals.get(root, 0.0) + chance
+        closest.setdefault(root, antecedent)
+    remaining = 1.0
+    for root in sorted(totals, key=totals.__getitem__, reverse=True):
+        if totals[root] < max(0.1, _NEW_ENTITY_ODDS * chances[0]):
+            break
+        if memory.may_join(index, closest[root]):
+            return Link(index, closest[root], min(1.0, totals[root] / max(remaining, 0.5)))
+        remaining -= totals[root]
+    return None

@@ -1,0 +1,1 @@
+"""The parts of the `coref_bilstm` recipe."""
