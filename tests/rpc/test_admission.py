@@ -18,11 +18,11 @@ from textseam_client.v1 import discourse_pb2 as pb
 
 
 class Bench:
-    """One core, and one slot in each lane for documents."""
+    """One core, and by default one slot in each lane for documents."""
 
-    def __init__(self, **settings):
+    def __init__(self, max_running_calls=1, **settings):
         self.metrics = Metrics()
-        self.admission = Admission(Settings(max_running_calls=1, **settings), 1, self.metrics)
+        self.admission = Admission(Settings(max_running_calls=max_running_calls, **settings), 1, self.metrics)
         self.gate = threading.Event()
 
     async def send(self, seconds, work=None, *, size=10, call=None, live=False):
@@ -112,6 +112,12 @@ async def test_a_call_that_cannot_meet_its_deadline_is_refused_at_once(bench):
         await bench.send(1)
     assert (await bench.refusal(1, call=Call(time.monotonic() + 2))).limit == "deadline"
     assert not (await bench.send(1, call=Call(time.monotonic() + 600))).done()
+
+
+@on_a_bench(max_running_calls=16)
+async def test_no_more_calls_run_side_by_side_than_can_meet_their_deadlines(bench):
+    calls = [await bench.send(1, call=Call(time.monotonic() + 6.5)) for _ in range(16)]
+    assert [call.exception().limit for call in calls if call.done()] == ["deadline"] * 12
 
 
 @on_a_bench()

@@ -67,6 +67,11 @@ class Lane:
     def full(self) -> bool:
         return len(self._running) >= self._slots
 
+    @property
+    def _crowded(self) -> bool:
+        """One more call would slow the others down, and could make every one of them late."""
+        return self.full or len(self._running) >= self._cores
+
     def estimated_wait(self) -> float:
         """Changes nothing, so the metrics thread may call it too."""
         running = tuple(self._running)
@@ -93,8 +98,11 @@ class Lane:
         call.stage_seconds["queue"] = call.stage_seconds.get("queue", 0.0) + waited
 
         def finished(result: asyncio.Future[T]) -> None:
+            taken = self._shared_now() - ticket.started
             if not result.cancelled() and result.exception() is None:
-                self._learn(ticket)
+                self._learn(cost, taken)
+            elif taken > ticket.share:  # it would have cost at least this, unless the backend merely stalled
+                self._learn(cost, min(taken, 2 * ticket.share))
             self._leave(ticket)
 
         # The slot is held until the thread is really free, even if the caller has left.
@@ -119,8 +127,8 @@ class Lane:
                 raise _refusal("queue", f"{len(self._queued)} calls are waiting", wait)
             if wait > settings.max_wait_seconds:
                 raise _refusal("wait", f"the estimated wait is over {settings.max_wait_seconds:g} s", wait)
-            if not self._can_finish(ticket, wait, _USABLE_SHARE_OF_DEADLINE):
-                raise _refusal("deadline", "the call would not finish before its deadline", wait)
+        if self._crowded and not self._can_finish(ticket, wait, _USABLE_SHARE_OF_DEADLINE):
+            raise _refusal("deadline", "the call would not finish before its deadline", wait)
         self._bytes += ticket.cost.size_bytes
         if self.full:
             self._queued[ticket] = None
@@ -129,8 +137,8 @@ class Lane:
             self._start(ticket)
 
     def _can_finish(self, ticket: _Ticket, wait: float, usable_share: float) -> bool:
-        left = ticket.call.seconds_left()
-        return left is None or wait + ticket.share * self._slots <= left * usable_share
+        left, side_by_side = ticket.call.seconds_left(), min(len(self._running) + 1, self._slots)
+        return left is None or wait + ticket.share * side_by_side <= left * usable_share
 
     def _start(self, ticket: _Ticket) -> None:
         ticket.started = self._advance_clock()
@@ -148,7 +156,7 @@ class Lane:
             self._unqueue(following)
             if following.turn.cancelled():
                 continue
-            if self._queued and not self._can_finish(following, 0.0, 1.0):
+            if (self._queued or self._crowded) and not self._can_finish(following, 0.0, 1.0):
                 following.turn.set_exception(_refusal("deadline", "the call waited too long to finish in time", 0.0))
             else:
                 self._start(following)
@@ -168,11 +176,11 @@ class Lane:
         taken, nominal = self._observed.get(cost.kind, (1.0, self._cores))
         return cost.cpu_seconds * taken / nominal
 
-    def _learn(self, ticket: _Ticket) -> None:
-        taken, nominal = self._observed.get(ticket.cost.kind, (0.0, 0.0))
-        self._observed[ticket.cost.kind] = (
-            taken * _MEMORY_OF_PAST_CALLS + self._shared_now() - ticket.started,
-            nominal * _MEMORY_OF_PAST_CALLS + ticket.cost.cpu_seconds,
+    def _learn(self, cost: Cost, share: float) -> None:
+        taken, nominal = self._observed.get(cost.kind, (0.0, 0.0))
+        self._observed[cost.kind] = (
+            taken * _MEMORY_OF_PAST_CALLS + share,
+            nominal * _MEMORY_OF_PAST_CALLS + cost.cpu_seconds,
         )
 
 
