@@ -30,7 +30,7 @@ call Analyze <<'JSON'
 JSON
 
 # Each JSON object is one message of the stream.
-call SegmentStream <<'JSON' | grep -v resumeToken
+call SegmentStream <<'JSON' | grep -v '"resume'
 {"language": "en", "sentence": {"speaker": "Ana", "text": "Can we bring the hosting cost down?"}}
 {"sentence": {"speaker": "Ben", "text": "Yes, with a yearly contract."}}
 {"sentence": {"speaker": "Ana", "text": "Okay, the next item is hiring a designer."}}

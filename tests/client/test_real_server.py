@@ -83,7 +83,7 @@ def test_grpcurl_example(server):
         pytest.skip("grpcurl is not installed; `make lint-proto` installs it")
     words = [EXAMPLES / "grpcurl.sh", server.address]
     output = subprocess.check_output(words, env=os.environ | {"PATH": path}, encoding="utf-8")
-    assert output.count("startsSegment") == 3 and "standaloneText" in output and "도서관" in output
+    assert output.count('"starts') == 3 and '"standalone' in output and "도서관" in output
 
 
 def test_node_example(server):

@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> None:
                 started = time.perf_counter()
                 response = call(document)
                 took = f"{rpc}, {1000 * (time.perf_counter() - started):.0f} ms"
-                # Segment has shown the whole text, so Analyze shows only what it adds.
+                # The reader needs the whole text once.
                 Terminal(full=rpc == "Segment").show(Findings(took, document, response))
     terminal.write("Next, on your own text: ", ("textseam analyze FILE --html report.html", "bold"))
 
