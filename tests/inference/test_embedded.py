@@ -58,15 +58,15 @@ def test_a_bad_request_does_not_harm_its_batch(held):
     assert np.isfinite(good.result()["piece_vectors"]).all()
 
 
-def test_urgent_work_goes_first_and_abandoned_work_is_dropped(held):
+def test_urgent_work_does_not_wait_and_abandoned_work_is_dropped(held):
     backend, release = held
     backend.submit("encoder", row(1, length=64))
     backend.submit("encoder", row(2)).cancel()
     with Call(deadline=0).active():
         late = backend.submit("encoder", row(3))
     with Call(urgent=True).active():
-        backend.submit("encoder", row(4, length=16))
-    assert [batch.inputs["token_ids"].shape for batch in release()] == [(1, 16), (1, 64)]
+        backend.submit("encoder", row(4, length=16)).result(60)
+    assert sorted(batch.inputs["token_ids"].shape for batch in release()) == [(1, 16), (1, 64)]
     assert isinstance(late.exception(), AbandonedError)
     with pytest.raises(BackendUnavailableError):
         backend.submit("encoder", row(5))

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -74,9 +74,11 @@ class EmbeddedBackend:
         self._ordinary: deque[_Request] = deque()
         self._changed = threading.Condition()
         self._closed = False
+        self._threads = threads or available_cpus()
         self._workers = [
-            threading.Thread(target=self._work, name=f"inference-{index}", daemon=True)
-            for index in range(threads or available_cpus())
+            threading.Thread(target=self._work, args=[queues], name="inference", daemon=True)
+            # The extra worker spares a live stream the wait for a document's batch to end.
+            for queues in [(self._urgent,), *[(self._urgent, self._ordinary)] * self._threads]
         ]
         for worker in self._workers:
             worker.start()
@@ -90,7 +92,7 @@ class EmbeddedBackend:
             if self._closed:
                 raise BackendUnavailableError("the inference backend has shut down")
             (self._urgent if request.call.urgent else self._ordinary).append(request)
-            self._changed.notify()
+            self._changed.notify_all()
         return request.future
 
     def close(self) -> None:
@@ -101,8 +103,8 @@ class EmbeddedBackend:
         for worker in self._workers:
             worker.join()
 
-    def _work(self) -> None:
-        while batch := self._next_batch():
+    def _work(self, queues: Sequence[deque[_Request]]) -> None:
+        while batch := self._next_batch(queues):
             wanted = []
             for request in batch:
                 if not request.future.set_running_or_notify_cancel():
@@ -114,15 +116,15 @@ class EmbeddedBackend:
             if wanted:
                 self._run(wanted)
 
-    def _next_batch(self) -> list[_Request]:
+    def _next_batch(self, queues: Sequence[deque[_Request]]) -> list[_Request]:
         with self._changed:
-            self._changed.wait_for(lambda: self._urgent or self._ordinary or self._closed)
-            queue = self._urgent or self._ordinary
+            self._changed.wait_for(lambda: any(queues) or self._closed)
+            queue = next(filter(None, queues), None)
             if not queue:
                 return []
             batch = [queue.popleft()]
             # One request stays behind for each other worker, so that merging never leaves a core idle.
-            spare = len(queue) - (len(self._workers) - 1)
+            spare = len(queue) - (self._threads - 1)
             tokens = self._batch_tokens - batch[0].tokens
             rows = self._repository[batch[0].model].config.max_batch_size - batch[0].rows
             for other in list(queue):
