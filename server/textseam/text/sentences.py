@@ -26,11 +26,11 @@ _CANDIDATE = re.compile(
          (?P<gap>\s*+)""",
     re.VERBOSE,
 )
-_PAIRS = ("()", "（）", "[]", "“”", "「」", "『』", "《》")
+_PAIRS = dict(zip("(（[“「『《", ")）]”」』》", strict=True))
 _ENCLOSED = re.compile(
     "|".join(
         [
-            *(rf"\{left}[^\{left}\{right}]{{1,{_ENCLOSED_CHARS}}}+\{right}" for left, right in _PAIRS),
+            *(rf"\{left}[^\{left}\{right}]{{1,{_ENCLOSED_CHARS}}}+\{right}" for left, right in _PAIRS.items()),
             # Straight quotes and apostrophes open and close by their neighbours, which also rules out inch marks.
             rf'"(?<![\w{ENDERS},]")(?=\S)[^"]{{1,{_ENCLOSED_CHARS}}}+"(?<![\s\d]")(?![A-Za-z])',
             *(rf"{left}(?<!\S.)(?=[{HANGUL}])[^'‘’]{{1,{_ENCLOSED_CHARS}}}+['’](?<!\s.)" for left in "'‘"),

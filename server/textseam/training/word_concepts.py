@@ -98,7 +98,7 @@ def _targets(words: Sequence[str], lexicon: Mapping[str, Attributes], concepts: 
 def _fit(model: WordConcepts, vectors: Tensor, targets: Tensor, shares: Tensor, epochs: int) -> None:
     with torch.no_grad():
         model.concepts.bias.copy_(targets.sum(0).div(len(targets)).logit(1e-4))
-    batches = torch.multinomial(shares, epochs * len(vectors), replacement=True).split(_BATCH)
+    batches = torch.split(torch.multinomial(shares, epochs * len(vectors), replacement=True), _BATCH)
     optimiser = torch.optim.AdamW(model.parameters(), 3e-3, weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.0, len(batches))
     for batch in tqdm(batches, "Training word_concepts", leave=False):

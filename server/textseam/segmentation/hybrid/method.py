@@ -7,7 +7,7 @@ import numpy as np
 from textseam.arrays import Bools, Floats, Ints
 from textseam.errors import InvalidInputError
 from textseam.inference.encoded import EncodedDocument
-from textseam.segmentation.hybrid.rules import decide
+from textseam.segmentation.hybrid.rules import decide, part_weights
 from textseam.segmentation.hybrid.similarities import gap_similarities, read_content
 from textseam.segmentation.hybrid.terms import LANGUAGES
 from textseam.segmentation.hybrid.thesaurus import Thesaurus
@@ -32,8 +32,7 @@ def judge_gaps(
     similarities: Floats, sentence_indices: Ints, sentence_count: int, options: HybridOptions
 ) -> tuple[GapSimilarities, Bools, Floats]:
     """`similarities` are those between the sentences that have content. Any other stays with the one before it."""
-    weights = np.array([getattr(options, name) for name in _WEIGHTS], np.float64)
-    separation = np.maximum(0, 1 - np.average(similarities, axis=0, weights=weights / weights.max()))
+    separation = np.maximum(0, 1 - part_weights(options) @ similarities)
     cuts, probabilities = decide(separation, options)
 
     def at_every_gap(values: Floats | Bools, elsewhere: float) -> Floats:

@@ -37,7 +37,7 @@ def analyse(sentence: str, language: str, words: Sequence[Word] | None = None) -
     parts: list[list[Morpheme]] = [[] for _ in words]
     for morpheme in morphemes([sentence])[0] if words else ():
         parts[max(0, bisect_right(starts, morpheme.start) - 1)].append(morpheme)
-    return [_korean(word.text, *rest) for word, *rest in zip(words, spaced, parts, strict=True)]
+    return list(map(_korean, (word.text for word in words), spaced, parts))
 
 
 def terms_of(words: Sequence[AnalysedWord]) -> list[str]:
