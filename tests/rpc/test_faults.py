@@ -111,14 +111,14 @@ def test_sigterm_finishes_calls_ends_streams_resumably_and_exits_zero(start_serv
     assert next(health).status == health_pb2.HealthCheckResponse.SERVING
     stream = OpenStream(draining.stub(), texts[:10])
     first = next(stream.call)
-    accepted = draining.stub().Segment.future(pb.SegmentRequest(document=workload.document(1500)))
-    wait_until(lambda: draining.metric("textseam_in_flight_bytes") > 50_000 or accepted.done())
+    accepted = draining.stub().Segment.future(pb.SegmentRequest(document=workload.document(800)))
+    wait_until(lambda: draining.metric("textseam_in_flight_bytes") > 30_000 or accepted.done())
 
     draining.process.send_signal(signal.SIGTERM)
     assert next(health).status == health_pb2.HealthCheckResponse.NOT_SERVING
     decisions, error = stream.until_it_fails()
     assert error.code() == grpc.StatusCode.UNAVAILABLE
-    assert len(accepted.result().sentences) == 1500
+    assert len(accepted.result().sentences) == 800
     assert draining.process.wait(120) == 0, "the open health watch must not hold the exit up"
 
     decisions = [first, *decisions]

@@ -7,6 +7,8 @@ from typing import Any
 from google.protobuf.message import Message
 
 from textseam import __version__
+from textseam.analysis.analyzer import analyze
+from textseam.coreference.resolver import resolve
 from textseam.errors import InvalidInputError, SetupError
 from textseam.inference.call import current_call
 from textseam.inference.encoded import EncodedDocument
@@ -75,16 +77,12 @@ class Handlers:
             return writer.topic_sentences(found)
 
     def resolve_coreference(self, request: pb.ResolveCoreferenceRequest) -> pb.ResolveCoreferenceResponse:
-        from textseam.coreference.resolver import resolve
-
         encoded, offsets, writer = self._read(request)
         found = resolve(encoded, requests.coreference_options(request, offsets))
         with current_call().stage("respond"):
             return writer.resolution(found)
 
     def analyze(self, request: pb.AnalyzeRequest) -> pb.AnalyzeResponse:
-        from textseam.analysis.analyzer import analyze
-
         options = requests.analysis_options(request)
         encoded, _, writer = self._read(request)
         found = analyze(encoded, options, self._token_counter)

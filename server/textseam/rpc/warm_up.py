@@ -12,9 +12,6 @@ _SAMPLES = (
 def warm_up(handlers: Handlers) -> None:
     for text in _SAMPLES:
         document = pb.Document(text=text)
-        try:
-            handlers.analyze(pb.AnalyzeRequest(document=document))
-            for method in (pb.SEGMENT_METHOD_RELATION_CNN, pb.SEGMENT_METHOD_HYBRID):
-                handlers.segment(pb.SegmentRequest(document=document, method=method))
-        except Exception:  # TEMPORARY, until every task has landed
-            pass
+        handlers.analyze(pb.AnalyzeRequest(document=document))
+        for method in (pb.SEGMENT_METHOD_RELATION_CNN, pb.SEGMENT_METHOD_HYBRID):
+            handlers.segment(pb.SegmentRequest(document=document, method=method))
