@@ -124,13 +124,15 @@ def test_live_stops_quietly_when_interrupted(server, samples):
         assert (process.wait(60), process.stderr.read()) == (130, b"")
 
 
-def test_standard_input_into_a_closed_pipe(server):
+@pytest.mark.parametrize(("flags", "status"), [([], 141), (["--html", "page.html"], 0)])
+def test_a_closed_pipe_ends_the_run_unless_a_page_is_wanted(server, tmp_path, flags, status):
     reading, writing = os.pipe()
     os.close(reading)
-    words = [*COMMAND, "segment", "--server", server.address]
-    done = subprocess.run(words, input=b"One. Two.", stdout=writing, stderr=subprocess.PIPE, check=False)
+    words = [*COMMAND, "segment", "--server", server.address, *flags]
+    done = subprocess.run(words, input=b"One. Two.", stdout=writing, stderr=subprocess.PIPE, cwd=tmp_path)
     os.close(writing)
-    assert (done.returncode, done.stderr) == (141, b"")
+    assert (done.returncode, done.stderr) == (status, b"")
+    assert (tmp_path / "page.html").exists() == bool(flags)
 
 
 def test_demo(textseam):

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from textseam.cli.arguments import build_parser
-from textseam.cli.messages import complain
+from textseam.cli.messages import complain, discard_output
 from textseam.errors import TextseamError
 
 _COULD_NOT_RUN, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
@@ -23,8 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
-        # Python flushes standard output again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_output()
         return _PIPE_CLOSED
     except Exception as error:
         if os.environ.get("TEXTSEAM_TRACEBACK"):

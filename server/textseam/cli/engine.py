@@ -42,5 +42,6 @@ def _connect(arguments: Namespace) -> Client:
         client.get_service_info(timeout=_FIRST_CONTACT_S)
     except ServiceError as error:
         client.close()
-        raise SetupError(f"cannot use the server at {arguments.server}: {error}") from None
+        advice = "Check --token-file" if error.code.name == "UNAUTHENTICATED" else "Check the address and the TLS flags"
+        raise SetupError(f"cannot use the server at {arguments.server}. {advice}. ({error})") from None
     return client

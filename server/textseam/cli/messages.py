@@ -1,5 +1,6 @@
-"""Keeping users' text from steering the terminal."""
+"""The standard streams, and keeping users' text from steering the terminal."""
 
+import os
 import re
 import sys
 
@@ -17,3 +18,8 @@ def one_line(text: str) -> str:
 
 def complain(message: str) -> None:
     print(f"textseam: {one_line(message)}", file=sys.stderr)
+
+
+def discard_output() -> None:
+    """For a closed pipe, which would otherwise raise again when Python flushes at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from textseam.cli.engine import open_client
 from textseam.cli.findings import Findings, Response
-from textseam.cli.messages import complain
+from textseam.cli.messages import complain, discard_output
 from textseam.cli.page import writing_page
 from textseam.cli.readers import STANDARD_INPUT, format_by_name, read_file
 from textseam.cli.readers.records import UnreadableError, place
@@ -45,15 +45,21 @@ def run(arguments: Namespace) -> int:
         client = stack.enter_context(open_client(arguments))
         add_to_page = stack.enter_context(writing_page(arguments.html)) if arguments.html else None
         progress = stack.enter_context(_progress_bar(files, arguments.format))
-        for outcome in client.map(partial(_answer, _call(client, arguments)), _documents(files, arguments)):
+        answer = partial(_answer, _call(client, arguments))
+        # In-process, every document in flight takes this machine's memory.
+        for outcome in client.map(answer, _documents(files, arguments), concurrency=8 if arguments.server else 3):
             with progress.external_write_mode():
                 if isinstance(outcome, _Failure):
                     complain(f"{outcome.source}: {outcome.cause}")
                     failures += 1
+                elif add_to_page:
+                    add_to_page(outcome)
+                    try:
+                        show(outcome)
+                    except BrokenPipeError:  # the page is still wanted after `| head` has seen enough
+                        discard_output()
                 else:
                     show(outcome)
-                    if add_to_page:
-                        add_to_page(outcome)
             progress.update()
     return 1 if failures else 0
 

@@ -13,7 +13,8 @@ from textseam.cli.readers import transcripts
 from textseam.cli.readers.records import Reading, Record, UnreadableError, all_decoded, conversation
 from textseam_client import Sentence
 
-SRT_OPENING = re.compile(r"\d+\s*\n\s*\d+:\d\d:\d\d[,.]\d+ *-->")
+SRT_OPENING = re.compile(r"(?:\d+\s+)?\d+:\d+:\d+(?:[,.:]\d+)? *-->")
+_EXPECTED_CUE = "expected a cue: its number, then times such as 00:00:01,000 --> 00:00:04,000"
 _SRT_STYLE = re.compile(r"</?(?:[biu]|font)\b[^<>]*>|\{\\[^{}]*\}", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"""[.!?…。！？♪\])]["'”’]?$""")
 _LEAST_PUNCTUATED_SHARE = 0.2
@@ -36,18 +37,26 @@ def read_vtt(file: TextIO) -> Reading:
 
 def read_srt(file: TextIO) -> Reading:
     text = "".join(line.strip() + "\n" for line in all_decoded(file))
-    cues = []
+    body = text.lstrip()
+    # Checked first, because the parser backtracks for minutes on a long run of blanks or digits that is no cue.
+    if not SRT_OPENING.match(body):
+        raise UnreadableError(_EXPECTED_CUE, _line_at(text, len(text) - len(body)))
+    if enormous := re.search(r"\d{60}", text):
+        raise UnreadableError("a number this long is not part of a subtitle", _line_at(text, enormous.start()))
     try:
-        for subtitle in srt.parse(text):
-            # The parser takes a cue with malformed times for more words of the cue before.
-            if broken := re.search(r"^\d.*-->.*", subtitle.content, re.MULTILINE):
-                raise UnreadableError("this cue's times are malformed", _line_at(text, text.find(broken[0])))
-            words = " ".join(_SRT_STYLE.sub("", subtitle.content).split())
-            start, end = subtitle.start.total_seconds(), subtitle.end.total_seconds()
-            cues.append(Sentence(text=words, start_seconds=start, end_seconds=end))
+        subtitles = list(srt.parse(body))
     except srt.SRTParseError as error:
-        line = _line_at(text, error.expected_start)
-        raise UnreadableError("expected a cue: its number, then times as 00:00:01,000 --> 00:00:04,000", line) from None
+        raise UnreadableError(_EXPECTED_CUE, _line_at(text, len(text) - len(body) + error.expected_start)) from None
+    except OverflowError:
+        raise UnreadableError("a cue's time is out of range") from None
+    cues = []
+    for subtitle in subtitles:
+        # It takes a cue with malformed times for more words of the cue before.
+        if broken := re.search(r"^\d.*-->.*", subtitle.content, re.MULTILINE):
+            raise UnreadableError(_EXPECTED_CUE, _line_at(text, text.find(broken[0])))
+        words = " ".join(_SRT_STYLE.sub("", subtitle.content).split())
+        start, end = subtitle.start.total_seconds(), subtitle.end.total_seconds()
+        cues.append(Sentence(text=words, start_seconds=start, end_seconds=end))
     yield _record(cues)
 
 

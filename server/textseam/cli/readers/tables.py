@@ -22,7 +22,7 @@ _NAMES = {
 }
 _DELIMITERS = ",;\t|"
 _MOST_LINES_ABOVE_THE_HEADER = 20
-_TIME = re.compile(rf"{CLOCK}|\d*\.?\d+(?:[eE][+-]?\d\d?)?|\d+,\d+")
+_TIME = re.compile(rf"{CLOCK}|(?:\d{{1,12}}(?:[.,]\d+)?|\.\d+)(?:[eE][+-]?\d\d?)?")
 _LONGEST_CELL = 2**31 - 1
 
 
