@@ -30,7 +30,7 @@ def analyze(encoded: EncodedDocument, options: AnalysisOptions, token_counter: T
     clusters: list[Cluster] = []
     edits: list[list[Edit]] = [[] for _ in spans]
     if references := find_references(encoded):
-        chains = references.chains()
+        chains = [chain for chain in references.chains() if chain.name.bearers]  # pronouns alone name no entity
         clusters = references.clusters(chains)
         edits = opening_edits(references.mentions, chains, starts)
 

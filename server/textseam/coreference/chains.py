@@ -68,4 +68,4 @@ def _type(mentions: Mentions, members: list[int]) -> EntityType:
     if (stated >= 0).any():
         return TYPES[int(np.bincount(stated[stated >= 0]).argmax())]
     weights = np.where(np.isin(mentions.kinds[members], (Kind.IT, Kind.THEY, Kind.THIS, Kind.SELF)), 0.2, 1.0)
-    return TYPES[int((weights @ mentions.candidates.types[members]).argmax())]
+    return TYPES[int((weights @ mentions.type_chances[members]).argmax())]

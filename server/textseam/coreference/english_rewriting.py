@@ -14,8 +14,9 @@ _ADVERBS = word_set("not never always already just also still ever often since l
 _OBJECT_OPENERS = word_set("a an the his her its their my our your it them him me us no some")
 # The network finds most of these. The commonest frames are barred outright, since a name there is nonsense.
 _EMPTY_IT = re.compile(
-    r"it (?:(?:'s|is|was|seems|seemed|became|becomes|remains|\w+ be|has been|had been) (?:n't |not |\w+ly |very |also |still |too )*"
-    r"(?:(?:rain|snow)ing|time (?:to|for)|(?!going|able|ready|about|due|set|used|\w+ed to|\w+ing )\w+ (?:to|that|whether|if)\b)"
+    r"it (?:(?:'s|is|was|seems|seemed|became|becomes|remains|\w+ be|has been|had been) "
+    r"(?:n't |not |\w+ly |very |also |still |too )*"
+    r"(?:(?:rain|snow)ing|time for|(?!going|able|ready|about|due|set|\w+ed to|\w+ing )\w+ (?:to|that|whether|if)\b)"
     r"|(?:seems|seemed|appears|appeared|happens|happened|follows|turns out|turned out) (?:that|as|like)\b"
     r"|(?:rain|snow)(?:s|ed)\b)"
 )
@@ -41,9 +42,8 @@ def replace_english(mentions: Mentions, index: int, name: Name, phrase: str) -> 
     end = at
     if profile.inflection is Inflection.POSSESSIVE or (words.forms[at] == "her" and roles[_POSSESSOR] > 0.5):
         phrase = possessive(phrase, name.is_plural)
-    elif following and following[0].startswith("'") and len(following[0]) > 1:
-        if verb := _expansion(following[0], following[1:]):
-            phrase, end = f"{phrase} {verb}", at + 1
+    elif following and (verb := _expansion(following[0], following[1:])):
+        phrase, end = f"{phrase} {verb}", at + 1
     original = words.text((at, at))
     if original[0].isupper() and phrase.split()[0].islower():
         phrase = phrase[0].upper() + phrase[1:]

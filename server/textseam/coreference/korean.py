@@ -4,10 +4,12 @@ import re
 
 from textseam.coreference.korean_lexicon import (
     DEMONSTRATIVES,
+    DESCRIBING_NOUNS,
     FUSED_DEMONSTRATIVES,
     HEAD_NOUN_TYPES,
     HONORIFICS,
     NOUN_TAGS,
+    ORGANIZATION_ENDINGS,
     PRONOUNS,
     SURNAMES,
     TITLES,
@@ -20,14 +22,14 @@ _CASES = {"JKS": Inflection.SUBJECT, "JKO": Inflection.OBJECT, "JKG": Inflection
 _KOREAN_NAME = re.compile("[가-힣]{2}[^부청처시군구당회원사대]")
 _DATE = re.compile(r"(?:\d+(?:년대|년|월|일|세기))+")
 _FURTHEST_TITLE = 9
-_LONGEST_BRACKET = 24
+_LONGEST_BRACKET = 40
 
 
 def profile(words: Words, span: Span, is_name: bool = False) -> Profile:
     first, last = span
     tags = words.tags[first : last + 1]
     inflection = _inflection(words, last)
-    if tags[0] == "NP" or (tags[0] in ("NNG", "MM") and len(tags) <= 2):
+    if tags[0] == "NP" or (len(tags) <= 2 and (tags[0] in ("NNG", "MM") or is_pronoun(words, first))):
         form = "".join(words.forms[first : last + 1])
         if form in PRONOUNS and not (is_name and tags[0] != "NP" and len(form) == 1):
             return Profile(PRONOUNS[form], inflection, PRONOUNS[form].name, PRONOUNS[form].name, first)
@@ -40,7 +42,7 @@ def profile(words: Words, span: Span, is_name: bool = False) -> Profile:
         return Profile(Kind.DEMONSTRATIVE, inflection, key, parts[-1], last, parts[1:])
     if not is_name and tags[0] in ("NP", "NNG") and "JKG" in tags[1:3] and words.forms[first] in PRONOUNS:
         return Profile(Kind.POSSESSED, inflection, key, parts[-1], last, parts[1:])
-    if is_name or "NNP" in tags or "SL" in tags:
+    if is_name or ("NNP" in tags and NOUN_TAGS.issuperset(tags)):
         if (
             len(parts) == 1
             and last > first
@@ -56,21 +58,51 @@ def profile(words: Words, span: Span, is_name: bool = False) -> Profile:
     return Profile(Kind.INDEFINITE if tags[0] in ("MM", "NR") else Kind.BARE, inflection, key, parts[-1], last, parts)
 
 
-def evident_type(profile: Profile) -> EntityType | None:
+def evident_type(words: Words, span: Span, profile: Profile) -> EntityType | None:
     """The type of a mention whose words leave no doubt."""
     if profile.kind is Kind.DEMONSTRATIVE:
         return HEAD_NOUN_TYPES.get(profile.head)
     if profile.kind is not Kind.NAME:
         return EntityType.PERSON if profile.kind <= Kind.SHE else None
     name = profile.name
-    if profile.title and (
-        profile.head != profile.content[-1] or (_KOREAN_NAME.fullmatch(name[0]) and name[0][0] in SURNAMES)
-    ):
+    if profile.title and (profile.head != profile.content[-1] or (is_personal_name(name[0]))):
         return EntityType.PERSON
     if _DATE.fullmatch(profile.key):
         return EntityType.TIME
+    if profile.key.endswith(ORGANIZATION_ENDINGS):
+        return EntityType.ORGANIZATION
+    describer = words.forms[span[0] - 1] if span[0] and words.tags[span[0] - 1] == "NNG" else ""
+    if describer in DESCRIBING_NOUNS:
+        return HEAD_NOUN_TYPES[describer]
     endings = (profile.key[-length:] for length in (3, 2))
     return next((HEAD_NOUN_TYPES[ending] for ending in endings if ending in HEAD_NOUN_TYPES), None)
+
+
+def is_inanimate(words: Words, span: Span) -> bool:
+    """A person would take 에게, not 에 or 에서."""
+    return words.forms[span[1] + 1 : span[1] + 2] in (["에"], ["에서"]) and words.forms[
+        span[1] + 2 : span[1] + 3
+    ] not in (["대하"], ["따르"], ["의하"], ["관하"], ["잇"], ["비하"])
+
+
+def is_pronoun(words: Words, index: int) -> bool:
+    """Kiwi tags 자신 as a noun, and now and then mistakes 그 or 저 before a particle."""
+    form, tag = words.forms[index], words.tags[index]
+    takes_particle = index + 1 < len(words) and words.tags[index + 1][0] == "J" and not words.spaced[index + 1]
+    return tag == "NP" or (
+        form in PRONOUNS
+        and (tag == "NNG" if len(form) > 1 else form in "그저나너" and takes_particle and tag[0] != "V")
+    )
+
+
+def is_personal_name(name: str) -> bool:
+    """Whether it has the shape of a Korean name, and does not end like an office or a place."""
+    return name[:1] in SURNAMES and bool(_KOREAN_NAME.fullmatch(name))
+
+
+def same_title(short: str, full: str) -> bool:
+    """실장 is 정책실장, and 대표 is 대표이사; but 회장 is not 부회장."""
+    return (full.endswith(short) and not full.endswith("부" + short)) or full == short + "이사"
 
 
 def is_title(noun: str) -> bool:

@@ -1,12 +1,14 @@
 """Linking Korean names by rule: repeats, surnames with titles, parts, short forms and bracketed aliases."""
 
-import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from textseam.coreference.korean import after_bracket
+import numpy as np
+
+from textseam.coreference.korean import is_personal_name, same_title
 from textseam.coreference.korean_lexicon import HONORIFICS, SURNAMES, TITLE_PREFIXES
+from textseam.coreference.korean_short_forms import aliases, is_abridged, squeezed
 from textseam.coreference.links import Link
 from textseam.coreference.mentions import Mentions
 from textseam.coreference.profiles import Kind, Profile
@@ -14,9 +16,6 @@ from textseam.coreference.types import EntityType
 
 _REMEMBERED = 24
 """How many names are kept under one surname, word or first syllable."""
-_HEREAFTER = re.compile(
-    r"이하[ ,]*[‘'“\"「]?([^’'”\"」),]+?)[’'”\"」]?(?: ?(?:이?라고?|으?로) (?:한다|함|칭함))?\s*[),]"
-)
 _SURE, _LIKELY, _PLAUSIBLE, _TOSS_UP = 0.97, 0.9, 0.7, 0.45
 
 
@@ -33,8 +32,13 @@ class _Named:
 
 def name_links(mentions: Mentions) -> Iterator[Link]:
     names = _Names(mentions)
+    counts = np.bincount(mentions.keys)[mentions.keys]
     for index, profile in enumerate(mentions.profiles):
-        if profile.kind is Kind.NAME and (link := names.add(index, profile)):
+        # A spelling in brackets that is never used again is a gloss, not a mention.
+        is_gloss = (
+            counts[index] == 1 and mentions.words.forms[mentions.spans[index][0] - 1] == "(" and not profile.title
+        )
+        if profile.kind is Kind.NAME and not is_gloss and (link := names.add(index, profile)):
             yield link
 
 
@@ -53,7 +57,9 @@ class _Names:
 
     def add(self, index: int, profile: Profile) -> Link | None:
         kind = self._mentions.type_of(index)
-        key = profile.key if is_surname(profile) else "".join(filter(str.isalnum, "".join(profile.name))) or profile.key
+        key = profile.key if is_surname(profile) else squeezed("".join(profile.name)) or profile.key
+        spellings = (key, key.removesuffix("이"), f"{key}이")  # 지훈 is 지훈이
+        key = next((spelling for spelling in spellings if spelling in self._by_key), key)
         named, confidence = self._find(key, profile, kind)
         link = None
         if named is None:
@@ -69,7 +75,8 @@ class _Names:
         if profile.title and profile.title not in HONORIFICS:
             named.titles.add(profile.title)
         if kind is not EntityType.TIME:
-            self._by_key.update(dict.fromkeys(self._aliases(index, key), named))
+            for alias in aliases(self._mentions.words, self._mentions.spans[index][1], key):
+                self._by_key.setdefault(alias, named)
         return link
 
     def _find(self, key: str, profile: Profile, kind: EntityType) -> tuple[_Named | None, float]:
@@ -82,11 +89,13 @@ class _Names:
         if kind is EntityType.TIME:
             return None, 0.0
         fuller = [other for other in self._by_part.get(profile.name[-1], ()) if _shares_name(profile, kind, other)]
-        if not fuller and not known and kind is EntityType.ORGANIZATION:
-            fuller = [other for other in self._by_initial.get(key[:1], ()) if _is_short_for(key, other)]
+        if not fuller and not known:
+            fuller = [other for other in self._by_initial.get(key[:1], ()) if _is_short_for(key, kind, other)]
+            kind = EntityType.ORGANIZATION
         if not fuller:
             return known, _SURE
-        certainty = _LIKELY if kind is EntityType.PERSON else _PLAUSIBLE
+        is_bare_start = kind is not EntityType.PERSON and fuller[0].key.startswith(key) and len(key) < 3
+        certainty = _PLAUSIBLE if is_bare_start else _LIKELY
         return max(fuller, key=lambda other: other.latest), certainty if len(fuller) == 1 else _TOSS_UP
 
     def _bearer(self, profile: Profile) -> tuple[_Named | None, float]:
@@ -97,59 +106,37 @@ class _Names:
             for other in self._by_initial.get(surname[0], ())
             if other.type is EntityType.PERSON
             and other.key.startswith(surname)
+            and len(other.parts) == 1
             and 1 <= len(other.key) - len(surname) <= 2
         ]
-        titled = [other for other in people if any(_same_title(title, own) for own in other.titles)]
+        titled = [other for other in people if any(same_title(title, own) for own in other.titles)]
         untitled = [other for other in people if not other.titles]
         for group, confidence in ((titled, _SURE), (untitled, _LIKELY), (people * (title in HONORIFICS), _PLAUSIBLE)):
             if group:
                 return max(group, key=lambda other: other.latest), confidence if len(group) == 1 else _TOSS_UP
         return None, 0.0
 
-    def _aliases(self, index: int, key: str) -> list[str]:
-        """What a bracket after the name says it will be called: (이하 공정위), (KAIST), (전경련)."""
-        words, last = self._mentions.words, self._mentions.spans[index][1]
-        end = after_bracket(words, last + 1)
-        if end == last + 1:
-            return []
-        aside = words.text((last + 1, end - 1)).lower()
-        if found := _HEREAFTER.search(aside):
-            return ["".join(filter(str.isalnum, found[1]))]
-        aliases = ["".join(filter(str.isalnum, piece)) for piece in re.split("[,·]", aside)]
-        return [
-            alias
-            for alias in aliases
-            if len(alias) > 1
-            and alias not in self._by_key
-            and not any(map(str.isdigit, alias[:1]))
-            and (alias.isascii() != key.isascii() or _is_subsequence(alias, key) or _is_subsequence(key, alias))
-        ]
-
 
 def _shares_name(profile: Profile, kind: EntityType, other: _Named) -> bool:
     own, others = set(profile.name), set(other.parts)
-    if kind is EntityType.PERSON:
-        return other.type is kind and (own < others or others < own)
-    return other.type is kind and kind is not EntityType.LOCATION and own < others
-
-
-def _is_short_for(key: str, other: _Named) -> bool:
-    """국토부 for 국토교통부, 공정위 for 공정거래위원회, 한전 for 한국전력공사, 삼성 for 삼성전자."""
-    if other.type is not EntityType.ORGANIZATION or not 2 <= len(key) < len(other.key) or key.isascii():
-        return False
-    return _is_subsequence(key, other.key)
-
-
-def _is_subsequence(short: str, long: str) -> bool:
-    letters = iter(long)
-    return all(letter in letters for letter in short)
-
-
-def _same_title(short: str, full: str) -> bool:
-    """실장 is 정책실장, and 대표 is 대표이사; but 회장 is not 부회장."""
+    kinds = {kind, other.type} - {EntityType.OTHER}
+    if kinds == {EntityType.PERSON} and (other.type is EntityType.PERSON or other.parts[-1] == profile.name[-1]):
+        return own < others or (others < own and other.parts[-1] == profile.name[-1])
+    # A club or a firm is called by the start of its name; its last word alone is a common noun or a namesake.
+    is_start = other.parts[0] == profile.name[0] and not profile.key.isdigit()
     return (
-        (full.endswith(short) and not full.endswith("부" + short))
-        or short.endswith(full)
-        or full == short + "이사"
-        or full == short
+        len(kinds) < 2
+        and kinds.isdisjoint({EntityType.LOCATION, EntityType.PERSON})
+        and own < others
+        and is_start
+        and bool(kinds)
     )
+
+
+def _is_short_for(key: str, kind: EntityType, other: _Named) -> bool:
+    """The plain start of a name counts only if it is an organisation too: 서울 is not 서울대학교."""
+    if other.type is not EntityType.ORGANIZATION or not is_abridged(key, other.key):
+        return False
+    if other.key.startswith(key):
+        return kind is EntityType.ORGANIZATION or (key[-1] in "위대" and len(key) > 2)
+    return len(key) <= max(3, len(other.key) - 2) and not (kind is EntityType.PERSON and is_personal_name(key))

@@ -14,7 +14,11 @@ _DATE_ENDINGS = {"날": "일", "해": "년"}
 
 def phrase_links(mentions: Mentions) -> Iterator[Link]:
     for index, profile in enumerate(mentions.profiles):
-        if profile.kind is Kind.DEMONSTRATIVE and (link := _by_noun(mentions, index) or _by_type(mentions, index)):
+        if profile.kind is not Kind.DEMONSTRATIVE:
+            continue
+        # The network has learned how people are referred to, but has seen few other things.
+        is_person = mentions.type_of(index) is EntityType.PERSON
+        if not is_person and (link := _by_noun(mentions, index) or _by_type(mentions, index)):
             yield link
 
 
@@ -32,21 +36,16 @@ def _by_noun(mentions: Mentions, index: int) -> Link | None:
     noun, sentences = mentions.profiles[index].head, mentions.words.document.sentences
     if HEAD_NOUN_TYPES.get(noun) is EntityType.TIME or noun == "곳":
         return None
+    definitions = tuple(noun + ending for ending in ("이다", "다", "였다", "이었다"))
     for other in _earlier(mentions, index):
-        profile = mentions.profiles[other]
-        distance = mentions.sentences[index] - mentions.sentences[other]
-        if profile.inflection is Inflection.TOPIC and distance > 0:
-            if (
-                sentences[mentions.sentences[other]]
-                .rstrip(".")
-                .endswith(tuple(noun + end for end in ("이다", "다", "였다", "이었다")))
-            ):
-                return Link(index, other, 0.9)
+        profile, distance = mentions.profiles[other], mentions.sentences[index] - mentions.sentences[other]
+        was_topic = profile.inflection is Inflection.TOPIC and distance > 0
+        if was_topic and sentences[mentions.sentences[other]].rstrip(".").endswith(definitions):
+            return Link(index, other, 0.9)
         if profile.key.endswith(noun) and (profile.kind is Kind.NAME or _no_rival_between(mentions, other, index)):
             return Link(index, other, 0.85 if distance <= _SENTENCES_BACK else 0.6)
-        if distance > 0 and profile.kind is Kind.NAME and profile.inflection is Inflection.TOPIC:
-            if mentions.type_of(other) is HEAD_NOUN_TYPES.get(noun):
-                return None
+        if was_topic and profile.kind is Kind.NAME and mentions.type_of(other) is HEAD_NOUN_TYPES.get(noun):
+            break
     return None
 
 

@@ -15,8 +15,8 @@ from textseam.coreference.scoring import Shortlists
 from textseam.coreference.voices import Voices
 from textseam.inference.call import current_call
 
-_NEW_ENTITY_ODDS = 0.8
-"""A mention joins its best entity if that is at least this likely, relative to its being new."""
+_ODDS, _PRONOUN_ODDS = 0.8, 0.15
+"""A mention joins its best entity if that is at least this likely, relative to its being new. "He" seldom is."""
 _FADED_SENTENCES = 150
 """Only a name or a narrator is remembered for longer."""
 _NEGLIGIBLE = 0.004
@@ -34,9 +34,14 @@ def link_mentions(mentions: Mentions, shortlists: Shortlists, voices: Voices, us
     for index, profile in enumerate(mentions.profiles):
         if index % 1024 == 0:
             current_call().check()
-        link = ruled.get(index)
-        if link is None and eligible[index] and index not in voices.settled and chances[index, 0] < 0.9:
-            link = _best_entity(memory, index, shortlists.antecedents[index].tolist(), chances[index].tolist())
+        link, odds = ruled.get(index), _PRONOUN_ODDS if profile.kind in (Kind.HE, Kind.SHE) else _ODDS
+        if (
+            link is None
+            and eligible[index]
+            and index not in voices.settled
+            and chances[index, 0] * odds < 1 - chances[index, 0]
+        ):
+            link = _best_entity(memory, index, shortlists.antecedents[index].tolist(), chances[index].tolist(), odds)
         if use_rules and profile.kind is Kind.NAME and eligible[index] and not mentions.discourse.is_korean:
             # However far back it was, an equal name of the same type is the same entity.
             key = (profile.key, mentions.types[index])
@@ -68,7 +73,9 @@ def _best_of_rivals(mentions: Mentions, newness: Floats) -> Bools:
     return best
 
 
-def _best_entity(memory: EntityMemory, index: int, antecedents: list[int], chances: list[float]) -> Link | None:
+def _best_entity(
+    memory: EntityMemory, index: int, antecedents: list[int], chances: list[float], odds: float
+) -> Link | None:
     """An entity's probability is the sum over its mentions. Entities that the memory bars give theirs up."""
     totals: dict[int, float] = {}
     closest: dict[int, int] = {}
@@ -80,7 +87,7 @@ def _best_entity(memory: EntityMemory, index: int, antecedents: list[int], chanc
         closest.setdefault(root, antecedent)
     remaining = 1.0
     for root in sorted(totals, key=totals.__getitem__, reverse=True):
-        if totals[root] < max(0.1, _NEW_ENTITY_ODDS * chances[0]):
+        if totals[root] < max(0.1, odds * chances[0]):
             break
         if memory.may_join(index, closest[root]):
             return Link(index, closest[root], min(1.0, totals[root] / max(remaining, 0.5)))

@@ -22,6 +22,7 @@ ROLES = ("nmod:poss", "expl", "nsubj")
 """The dependency relations that the network reports for a mention's head, of the many that it learns."""
 CERTAIN = 3.0
 """The detector's logit for a mention that a rule or the caller supplied."""
+PROBABLY_OTHER = np.array([0.5 if kind is EntityType.OTHER else 0.1 for kind in TYPES], np.float32)
 
 
 class Discourse:
@@ -72,13 +73,11 @@ class Mentions:
         # A title in quotation marks is a mention outside them.
         self.quotations = np.minimum(discourse.quotations[self.firsts], discourse.quotations[self.lasts])
         self.speakers = discourse.speakers[self.firsts]
-        stated = candidates.given_types
+        self.stated_types, self.type_chances = candidates.given_types, candidates.types
         if discourse.is_korean:
-            evident = [TYPES.index(kind) if (kind := korean.evident_type(p)) else -1 for p in self.profiles]
-            stated = np.where(stated < 0, np.array(evident, np.int64), stated)
-        self.stated_types = stated
-        self.types: Ints = np.where(stated < 0, candidates.types.argmax(1), stated)
-        self.has_sure_type: Bools = (stated >= 0) | (candidates.types.max(1) > 0.6)
+            self._read_korean_types()
+        self.types: Ints = np.where(self.stated_types < 0, self.type_chances.argmax(1), self.stated_types)
+        self.has_sure_type: Bools = (self.stated_types >= 0) | (self.type_chances.max(1) > 0.6)
 
         profiles = self.profiles
         self.kinds = np.array([profile.kind for profile in profiles], np.int64)
@@ -97,6 +96,14 @@ class Mentions:
 
     def type_of(self, index: int) -> EntityType:
         return TYPES[int(self.types[index])]
+
+    def _read_korean_types(self) -> None:
+        described = zip(self.spans, self.profiles, strict=True)
+        evident = [TYPES.index(kind) if (kind := korean.evident_type(self.words, *pair)) else -1 for pair in described]
+        self.stated_types = np.where(self.stated_types < 0, np.array(evident, np.int64), self.stated_types)
+        self.type_chances = self.type_chances.copy()
+        inanimate = np.array([korean.is_inanimate(self.words, span) for span in self.spans], bool)
+        self.type_chances[inanimate, TYPES.index(EntityType.PERSON)] = 0
 
     def _initials(self, profile: Profile) -> Hashable:
         """Equal for an acronym and the name that it shortens."""

@@ -22,7 +22,7 @@ class Name:
     source: int = -1
     """The mention that it was taken from."""
     bearers: frozenset[int] = frozenset()
-    """The mentions that identify the entity as well as the name does."""
+    """The mentions that identify the entity as well as the name does. Empty if it has only pronouns."""
 
 
 def name_of(mentions: Mentions, members: list[int], kind: EntityType, speaker: str) -> Name:
@@ -35,7 +35,11 @@ def name_of(mentions: Mentions, members: list[int], kind: EntityType, speaker: s
         return Name(speaker, speaker, bearers=voiced)
     described = [member for member in members if not profiles[member].kind.is_pronoun]
     if not described:
-        return Name(mentions.words.text(mentions.spans[members[0]]))
+        plainest = min(
+            members,
+            key=lambda member: (profiles[member].inflection, mentions.words.forms[mentions.spans[member][0]] == "'s"),
+        )
+        return Name(mentions.words.text(mentions.spans[plainest]))
     source = min(described, key=lambda member: profiles[member].kind is Kind.DEMONSTRATIVE)
     bearers = frozenset(member for member in described if profiles[member].head == profiles[source].head)
     is_plural = profiles[source].inflection is Inflection.PLURAL or profiles[source].kind is Kind.LIST

@@ -1,9 +1,11 @@
 """Which spans become candidates: those that the caller or a rule supplies, and those that the network detects."""
 
 from dataclasses import dataclass
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from textseam.coreference import english, korean_candidates
+from textseam.coreference.korean_people import person_spans
 from textseam.coreference.mentions import TYPES
 from textseam.coreference.types import EntityType
 from textseam.coreference.words import Span, Words
@@ -23,11 +25,27 @@ class Method:
     characters: bool = True
 
 
+class Origin(IntEnum):
+    """Who proposed a span."""
+
+    PHRASE = 0
+    """The network's phrase detector."""
+    PRONOUN = auto()
+    """The rules for pronouns and demonstrative phrases."""
+    DETECTED_NAME = auto()
+    PROPER_NOUNS = auto()
+    """The rule that joins proper nouns, which the name detector may overrule."""
+    ENTITY = auto()
+    """The caller, or the rule for names with titles."""
+
+
 class Supplied(NamedTuple):
-    is_name: bool
+    origin: Origin
     type: EntityType | None = None
-    binding: bool = True
-    """If not, a name that the detector finds in the same place is taken instead."""
+
+    @property
+    def is_name(self) -> bool:
+        return self.origin >= Origin.DETECTED_NAME
 
     @property
     def type_index(self) -> int:
@@ -37,14 +55,14 @@ class Supplied(NamedTuple):
 def rule_spans(words: Words, entities_given: bool) -> dict[Span, Supplied]:
     """With entities given, rules add only pronouns. Without, the network finds English mentions alone."""
     if words.document.language != "ko":
-        return dict.fromkeys(english.pronoun_spans(words) if entities_given else [], Supplied(False))
-    spans = dict.fromkeys(korean_candidates.pronoun_spans(words), Supplied(False))
+        return dict.fromkeys(english.pronoun_spans(words) if entities_given else [], Supplied(Origin.PRONOUN))
+    spans = dict.fromkeys(korean_candidates.pronoun_spans(words), Supplied(Origin.PRONOUN))
     if entities_given:
-        return spans | dict.fromkeys(korean_candidates.possessed_spans(words, list(spans)), Supplied(False))
-    people = korean_candidates.person_spans(words)
+        return spans | dict.fromkeys(korean_candidates.possessed_spans(words, list(spans)), Supplied(Origin.PRONOUN))
+    people = person_spans(words)
     taken = {index for first, last in people for index in range(first, last + 1)}
     spans = {span: supplied for span, supplied in spans.items() if span[0] not in taken}
-    spans |= dict.fromkeys(people, Supplied(True, EntityType.PERSON))
+    spans |= dict.fromkeys(people, Supplied(Origin.ENTITY, EntityType.PERSON))
     for span in korean_candidates.name_spans(words, taken):
-        spans.setdefault(span, Supplied(True, binding=False))
+        spans.setdefault(span, Supplied(Origin.PROPER_NOUNS))
     return spans

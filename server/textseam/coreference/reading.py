@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
+from math import inf
 
 import numpy as np
 
-from textseam.arrays import Bools, Floats, Ints
-from textseam.coreference.mentions import CERTAIN, GENDERS, TYPES, Candidates, Discourse, Mentions
-from textseam.coreference.proposals import NAME_THRESHOLD, PHRASE_THRESHOLD, Supplied
+from textseam.arrays import Floats
+from textseam.coreference import korean_selection
+from textseam.coreference.mentions import CERTAIN, GENDERS, PROBABLY_OTHER, TYPES, Candidates, Discourse, Mentions
+from textseam.coreference.proposals import NAME_THRESHOLD, PHRASE_THRESHOLD, Method, Origin, Supplied
 from textseam.coreference.windows import PHRASE_SHARE, Window, cut_windows
 from textseam.coreference.words import Span
 from textseam.inference.backend import Tensors
@@ -34,24 +36,42 @@ class Reading:
     keys: Floats
 
 
-def read_mentions(discourse: Discourse, models: Models, supplied: dict[Span, Supplied], detect: bool) -> Reading | None:
+def read_mentions(
+    discourse: Discourse, models: Models, supplied: dict[Span, Supplied], detect: bool, method: Method
+) -> Reading | None:
     """None if there is no candidate."""
     windows = cut_windows(discourse.words, discourse.quotations > 0, models.tokenizer)
     rows = [row for row in _rows(windows, supplied) if detect or row[1]]
+    settles_names = detect and discourse.is_korean and method.rules
+    thresholds = (PHRASE_THRESHOLD if detect else inf, NAME_THRESHOLD if settles_names else inf)
     parts: list[Tensors] = []
     for outputs in models.run_each(READER, _requests(models, rows)):
         for index in range(len(outputs["spans"])):
-            own = {name: value[index] for name, value in outputs.items()}
-            parts.append(_choose(rows[len(parts)], own, detect, discourse.is_korean))
-    if not any(len(part["spans"]) for part in parts):
+            parts.append(
+                _proposals(rows[len(parts)], {name: value[index] for name, value in outputs.items()}, thresholds)
+            )
+    if not parts:
+        return None
+    found = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    parts.clear()
+
+    spans, origins = found["spans"], found["origins"]
+    if settles_names:
+        choices = korean_selection.select(discourse.words, spans, found["logits"], origins)
+        table = np.array([(*choice.span, *choice[1:]) for choice in choices], np.int64).reshape(-1, 5)
+        spans, (order, origins, is_thing) = table[:, :2], table[:, 2:].T
+    else:
+        order = np.lexsort((-spans[:, 1], spans[:, 0]))
+        spans, origins, is_thing = spans[order], origins[order], np.zeros(len(order))
+    if not len(order):
         return None
 
-    found = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    types, genders, roles = np.split(found["classes"], [len(TYPES), len(TYPES) + len(GENDERS)], axis=1)
-    candidates = Candidates(
-        found["spans"], found["is_name"], found["given_types"], found["logits"], types, genders, roles
-    )
-    return Reading(Mentions(discourse, candidates), found["mentions"], found["queries"], found["keys"])
+    types, genders, roles = np.split(found["classes"][order], [len(TYPES), len(TYPES) + len(GENDERS)], axis=1)
+    types[is_thing > 0] = PROBABLY_OTHER
+    is_name = origins >= Origin.DETECTED_NAME
+    logits = np.where(is_name, CERTAIN, found["logits"][order])
+    candidates = Candidates(spans, is_name, found["given_types"][order], logits, types, genders, roles)
+    return Reading(Mentions(discourse, candidates), *(found[name][order] for name in ("mentions", "queries", "keys")))
 
 
 def _rows(windows: list[Window], supplied: dict[Span, Supplied]) -> Iterator[_Row]:
@@ -75,52 +95,21 @@ def _requests(models: Models, rows: list[_Row]) -> Iterator[Tensors]:
             yield from models.split(READER, {"token_ids": token_ids, "word_features": features, "given_spans": given})
 
 
-def _choose(row: _Row, outputs: Tensors, detect: bool, is_korean: bool) -> Tensors:
-    """One row's candidates, in text order. The outputs hold phrases, then names, then the supplied spans."""
+def _proposals(row: _Row, outputs: Tensors, thresholds: tuple[float, float]) -> Tensors:
+    """One row's phrases and names that pass their thresholds, and then its supplied spans."""
     window, entries = row
     detected, phrase_count = len(outputs["logits"]), bucket(window.size) // PHRASE_SHARE
-    spans = outputs["spans"][: detected + len(entries)].astype(np.int64) + window.first_word
-    spans[detected:] = np.array([span for span, _ in entries], np.int64).reshape(-1, 2)
-    logits = np.append(outputs["logits"], np.full(len(entries), CERTAIN))
-    slots = np.arange(len(spans))
-    is_detected_name = (slots >= phrase_count) & (slots < detected)
-    is_name = np.append(is_detected_name[:detected], [supplied.is_name for _, supplied in entries]).astype(bool)
-    stated = [supplied.type_index for _, supplied in entries]
-    given_types = np.array([-1] * detected + stated, np.int64)
-
-    kept = slots >= detected
-    if detect:
-        kept |= (slots < phrase_count) & (logits > PHRASE_THRESHOLD)
-    if detect and is_korean:
-        binding = np.array([False] * detected + [supplied.binding for _, supplied in entries])
-        kept = _settle_names(spans, logits, kept, is_name, is_detected_name, binding)
-    logits[is_detected_name] = CERTAIN
-
-    # Of equal spans, the one in the latest slot stays.
-    order = np.flatnonzero(kept)
-    order = order[np.lexsort((-order, -spans[order, 1], spans[order, 0]))]
-    order = order[np.diff(spans[order], axis=0, prepend=-1).any(1)]
-    vectors = {name: outputs[name][order].astype(np.float16) for name in ("mentions", "queries", "keys")}
-    columns = {
-        "spans": spans,
-        "logits": logits,
-        "is_name": is_name,
-        "given_types": given_types,
-        "classes": outputs["classes"],
+    is_phrase = np.arange(detected) < phrase_count
+    passed = np.flatnonzero(outputs["logits"] > np.where(is_phrase, *thresholds))
+    slots = np.append(passed, detected + np.arange(len(entries)))
+    given = np.array([(*span, supplied.origin, supplied.type_index) for span, supplied in entries], np.int64).reshape(
+        -1, 4
+    )
+    return {
+        "spans": np.concatenate([outputs["spans"][passed] + window.first_word, given[:, :2]]),
+        "logits": np.append(outputs["logits"][passed], np.full(len(entries), CERTAIN)),
+        "origins": np.append(np.where(is_phrase[passed], Origin.PHRASE, Origin.DETECTED_NAME), given[:, 2]),
+        "given_types": np.append(np.full(len(passed), -1), given[:, 3]),
+        "classes": outputs["classes"][slots],
+        **{name: outputs[name][slots].astype(np.float16) for name in ("mentions", "queries", "keys")},
     }
-    return {**vectors, **{name: column[order] for name, column in columns.items()}}
-
-
-def _settle_names(spans: Ints, logits: Floats, kept: Bools, is_name: Bools, detected: Bools, binding: Bools) -> Bools:
-    """Korean names never overlap: binding ones come first, then the detector's from its best, then the rest."""
-    kept = kept & (binding | ~is_name)
-    taken = {word for first, last in spans[kept & binding].tolist() for word in range(first, last + 1)}
-    for slot in [
-        *np.flatnonzero(detected & (logits > NAME_THRESHOLD)),
-        *np.flatnonzero(is_name & ~detected & ~binding),
-    ]:
-        own = range(spans[slot, 0], spans[slot, 1] + 1)
-        if taken.isdisjoint(own):
-            taken.update(own)
-            kept[slot] = True
-    return kept

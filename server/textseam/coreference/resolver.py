@@ -6,7 +6,7 @@ from textseam.coreference.chains import Chain, make_chains
 from textseam.coreference.linking import link_mentions
 from textseam.coreference.links import Link
 from textseam.coreference.mentions import Discourse, Mentions
-from textseam.coreference.proposals import Method, Supplied, rule_spans
+from textseam.coreference.proposals import Method, Origin, Supplied, rule_spans
 from textseam.coreference.reading import READER, read_mentions
 from textseam.coreference.rewriting import apply_edits, find_edits
 from textseam.coreference.scoring import score_antecedents
@@ -64,7 +64,7 @@ def find_references(encoded: EncodedDocument, entities: tuple[Entity, ...] = ())
         supplied = rule_spans(words, bool(entities)) if method.rules else {}
         supplied |= {span: _supplied(supplied.get(span), entity) for span, entity in given.items()}
         discourse = Discourse(words)
-    reading = read_mentions(discourse, models, supplied, detect=not entities)
+    reading = read_mentions(discourse, models, supplied, not entities, method)
     if reading is None:
         return None
     shortlists = score_antecedents(reading, models, method.entity_types)
@@ -77,7 +77,7 @@ def find_references(encoded: EncodedDocument, entities: tuple[Entity, ...] = ())
 
 def _supplied(by_rule: Supplied | None, entity: Entity) -> Supplied:
     """A given entity counts as a name, unless the rules know it for a pronoun or a demonstrative phrase."""
-    return Supplied(by_rule is None, entity.type)
+    return Supplied(by_rule.origin if by_rule else Origin.ENTITY, entity.type)
 
 
 def _check_entities(document: Document, entities: tuple[Entity, ...]) -> None:

@@ -149,7 +149,10 @@ def _gap_table(results: list[Resolved]) -> Table:
         gender = "masculine" if result.record["text"][slice(*pronoun)].lower() in ("he", "him", "his") else "feminine"
         for name in spans["NAME"]:
             decisions[gender].append((name in gold, _linked(result, pronoun, name)))
-    scores = [_f1(pairs) for pairs in (decisions["masculine"], decisions["feminine"], sum(decisions.values(), []))]
+    scores = [
+        _f1(pairs)
+        for pairs in (decisions["masculine"], decisions["feminine"], decisions["masculine"] + decisions["feminine"])
+    ]
     header = ["Documents", "Masculine", "Feminine", "Overall", "Feminine / masculine, %"]
     return Table("GAP, F1", header, [[len(results), *scores, 100 * scores[1] / scores[0] if scores[0] else None]])
 

@@ -8,7 +8,7 @@ import numpy as np
 from textseam.arrays import Ints
 from textseam.coreference.mentions import GENDERS, ROLES, TYPES, Discourse
 from textseam.coreference.profiles import Kind
-from textseam.coreference.proposals import Method, Supplied, rule_spans
+from textseam.coreference.proposals import Method, Origin, Supplied, rule_spans
 from textseam.coreference.windows import Window, cut_windows
 from textseam.coreference.words import Span, split_words
 from textseam.evaluation.coreference_corpora import Offsets
@@ -59,7 +59,9 @@ def make_example(text: LabelledText, tokenizer: Tokenizer, method: Method) -> Ex
             roles[span[0] : span[1] + 1] = _role_slot(role)
 
     supplied = rule_spans(words, bool(text.given)) if method.rules and text.link_scope is not Scope.NOTHING else {}
-    supplied |= {spans[offsets]: Supplied(True, kind) for offsets, kind in text.given.items() if offsets in spans}
+    supplied |= {
+        spans[offsets]: Supplied(Origin.ENTITY, kind) for offsets, kind in text.given.items() if offsets in spans
+    }
     return Example(
         discourse=discourse,
         windows=cut_windows(words, discourse.quotations > 0, tokenizer),

@@ -11,12 +11,13 @@ from pathlib import Path
 import numpy as np
 
 from textseam.coreference.korean_names import name_links
+from textseam.coreference.korean_people import headword_span
 from textseam.coreference.korean_phrases import phrase_links
-from textseam.coreference.mentions import CERTAIN, GENDERS, ROLES, TYPES, Candidates, Discourse, Mentions
+from textseam.coreference.mentions import CERTAIN, GENDERS, PROBABLY_OTHER, ROLES, Candidates, Discourse, Mentions
 from textseam.coreference.profiles import Inflection, Kind
-from textseam.coreference.proposals import Supplied, rule_spans
+from textseam.coreference.proposals import Origin, Supplied, rule_spans
 from textseam.coreference.types import EntityType
-from textseam.coreference.words import Span, Words, split_words
+from textseam.coreference.words import Span, split_words
 from textseam.evaluation.corpora import read_corpus
 from textseam.text.document import Document
 from textseam.text.parsing import parse_text
@@ -25,7 +26,6 @@ from textseam.training.coreference.labels import LabelledText, Scope
 _SENTENCES = 14
 _PERSONAL = re.compile(r"(?<!\S)(?:그|그녀)(?:는|가|의|를|에게) ")
 _DEMONSTRATIVE = re.compile(r"(?<!\S)(?:이 [가-힣]{2,}[은는이가의] |이곳)")
-_LIFE_DATES = re.compile(r"\d+년[^()]{0,40}[~–-]")
 _SHORT_FORM = re.compile(r"\(이하 |(?<!\S)[가-힣] (?:장관|차관|청장|위원장|총리|처장|원장|실장|국장)[은는이]")
 
 
@@ -50,12 +50,11 @@ def _richest(texts: list[str], pattern: re.Pattern[str], count: int) -> Iterator
 def label_automatically(document: Document) -> LabelledText:
     words = split_words(document)
     supplied = rule_spans(words, entities_given=False)
-    if subject := _subject_of_biography(words):
+    if subject := headword_span(words):
         parts = set(words.text(subject).split())
-        supplied = {span: entry for span, entry in supplied.items() if span[0] > subject[1]}
-        for span in [subject, *supplied]:
+        for span in supplied:
             if set(words.text(span).split()) <= parts:
-                supplied[span] = Supplied(True, EntityType.PERSON)
+                supplied[span] = Supplied(Origin.ENTITY, EntityType.PERSON)
     spans = sorted(supplied, key=lambda span: (span[0], -span[1]))
     mentions = Mentions(Discourse(words), _untrained_candidates(spans, [supplied[span] for span in spans]))
 
@@ -84,23 +83,14 @@ def label_automatically(document: Document) -> LabelledText:
     )
 
 
-def _subject_of_biography(words: Words) -> Span | None:
-    """A biography opens with a name and, in brackets, the dates of a life."""
-    opening, _, rest = words.document.verbatim(0).partition("(")
-    is_name = len(opening.split()) <= 7 and opening.replace(" ", "").isalpha()
-    return words.covering(0, len(opening.rstrip())) if is_name and _LIFE_DATES.search(rest[:120]) else None
-
-
 def _untrained_candidates(spans: list[Span], supplied: list[Supplied]) -> Candidates:
     count = len(spans)
-    unsure = np.full((count, len(TYPES)), 0.1, np.float32)
-    unsure[:, TYPES.index(EntityType.OTHER)] = 0.5
     return Candidates(
         spans=np.array(spans, np.int64).reshape(-1, 2),
         is_name=np.array([entry.is_name for entry in supplied], bool),
         given_types=np.array([entry.type_index for entry in supplied], np.int64),
         logits=np.full(count, CERTAIN),
-        types=unsure,
+        types=np.tile(PROBABLY_OTHER, (count, 1)),
         genders=np.zeros((count, len(GENDERS))),
         roles=np.zeros((count, len(ROLES))),
     )

@@ -14,7 +14,7 @@ from textseam.arrays import bounds_of
 from textseam.coreference import windows
 from textseam.coreference.mentions import CERTAIN, TYPES, Candidates, Mentions
 from textseam.coreference.pairs import NOTHING, Pairs, coarse_scores, log_distances
-from textseam.coreference.proposals import PHRASE_THRESHOLD, Method, Supplied
+from textseam.coreference.proposals import PHRASE_THRESHOLD, Method, Origin, Supplied
 from textseam.coreference.types import EntityType
 from textseam.coreference.words import Span
 from textseam.networks.coreference import WIDEST_SPAN, MentionReader, PairScorer
@@ -28,7 +28,7 @@ _SCOPE_TYPES = {
     Scope.PEOPLE: [TYPES.index(EntityType.PERSON)],
     Scope.ACTORS: [TYPES.index(kind) for kind in (EntityType.PERSON, EntityType.LOCATION, EntityType.ORGANIZATION)],
 }
-_NOT_SUPPLIED = Supplied(False)
+_NOT_SUPPLIED = Supplied(Origin.PHRASE)
 
 
 @dataclass

@@ -1,0 +1,86 @@
+"""Finding the people of Korean news by rule: a name with a title (한지우 대표), then a surname with it (한 대표)."""
+
+import re
+
+from textseam.coreference.korean import after_bracket, is_personal_name, is_title, same_title, title_after
+from textseam.coreference.korean_candidates import stems_from
+from textseam.coreference.korean_lexicon import HONORIFICS, NOUN_TAGS, SURNAMES, TITLE_PREFIXES
+from textseam.coreference.words import Span, Words
+
+_LIFE_DATES = re.compile(r"\d+년[^()]{0,40}[~–-]")
+_LONGEST_HEADWORD = 16
+
+
+def person_spans(words: Words) -> list[Span]:
+    openers = [index for index, form in enumerate(words.forms) if form[:1] in SURNAMES or form[:2] in SURNAMES]
+    openers = [index for index in openers if words.spaced[index] or words.tags[index - 1] in ("SSO", "SP", "SW")]
+    short = {index: last for index in openers if words.forms[index] in SURNAMES and (last := _title_end(words, index))}
+    titles: dict[str, set[str]] = {}
+    for index, last in short.items():
+        titles.setdefault(words.forms[index], set()).add(words.forms[last])
+
+    headword = headword_span(words)
+    spans, surnames, title_end = [headword] if headword else [], set[str](), -1
+    for index in openers:
+        if spans and index <= spans[-1][1]:
+            continue
+        if index in short:
+            # 한, 이 and 전 are also determiners, so they count only once someone of that surname was named.
+            if words.tags[index] == "NNP" or words.forms[index] in surnames:
+                spans.append((index, short[index]))
+        elif index > title_end and (last := _full_name_end(words, index, titles)) is not None:
+            name = words.text((index, last))
+            surnames |= {name[:1], name[:2]}
+            spans.append((index, last))
+            title_end = last + 1  # what follows a name is its employer, not another name
+        elif words.tags[index] == "NNP" and len(words.forms[index]) == 3:
+            surnames.add(words.forms[index][0])
+    return spans
+
+
+def headword_span(words: Words) -> Span | None:
+    """The name that a biography opens with, before the dates of a life. Kiwi often misreads a foreign one."""
+    if "(" not in words.forms[1:_LONGEST_HEADWORD] or words.forms[0] == "(":
+        return None
+    bracket = words.forms.index("(")
+    after = after_bracket(words, bracket)
+    if after == bracket or words.forms[after : after + 1] not in (["은"], ["는"], ["ᆫ"]):
+        return None
+    is_name = words.text((0, bracket - 1)).replace(" ", "").isalpha() and words.spaced[:bracket].sum() <= 7
+    return (0, bracket - 1) if is_name and _LIFE_DATES.search(words.text((bracket, after - 1))) else None
+
+
+def _title_end(words: Words, surname: int) -> int | None:
+    start = surname + 1
+    if start < len(words) and words.forms[start] in TITLE_PREFIXES | {"모"}:
+        start += 1
+    stems = stems_from(words, start)
+    if not stems or words.sentences[start] != words.sentences[surname]:
+        return None
+    first, last = stems[0]
+    is_set_off = words.spaced[first] or words.tags[surname] == "NNP" or words.forms[first] == "씨"
+    return last if is_set_off and is_title("".join(words.forms[first : last + 1])) else None
+
+
+def _full_name_end(words: Words, first: int, short_titles: dict[str, set[str]]) -> int | None:
+    """Kiwi may take a name for a common noun or cut it up, so a later surname with the same title also proves one."""
+    last = first
+    while last + 1 < min(len(words), first + 4) and not words.spaced[last + 1]:
+        if words.tags[last + 1][0] == "S" or is_title(words.forms[last + 1]):
+            break
+        last += 1
+    name, tags = words.text((first, last)), words.tags[first : last + 1]
+    surname = name[:2] if name[:2] in SURNAMES and len(name) > 2 else name[:1]
+    if len(name) - len(surname) not in (1, 2) or is_title(name) or not (title := title_after(words, last)):
+        return None
+    is_confirmed = any(short in HONORIFICS or same_title(short, title) for short in short_titles.get(surname, ()))
+    if tags == ["NNP"]:
+        return last if is_confirmed or title in HONORIFICS or is_personal_name(name) else None
+    is_adjacent = is_title("".join(words.forms[last + 1 : last + 2]))
+    is_noun = tags[-1] in NOUN_TAGS or (is_adjacent and "NNP" in tags)
+    return (
+        last
+        if len(name) - len(surname) == 2
+        and ((is_confirmed and (is_noun or is_adjacent)) or ("NNP" in tags and is_noun and is_personal_name(name)))
+        else None
+    )

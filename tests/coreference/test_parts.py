@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+
+from textseam.coreference.korean_short_forms import is_abridged
+from textseam.coreference.proposals import rule_spans
+from textseam.coreference.quotations import number_quotations
+from textseam.coreference.windows import WINDOW, cut_windows
+from textseam.coreference.words import split_words
+from textseam.evaluation.coreference_metrics import ConllScorer
+from textseam.text.parsing import parse_text
+
+
+@pytest.mark.parametrize(
+    ("text", "quotations"),
+    [
+        ('He said "go" and "stay".', ['"go"', '"stay"']),
+        ("She said, ‘It’s the boys’ turn.’ Fine.", ["‘It’s the boys’ turn.’"]),
+        ('A 5" nail and a 7" bolt.', []),
+        ("The dogs' bowls, rock 'n roll.", []),
+        ('"It never ends.\n\nThen it did.', ['"It never ends.']),
+        ('그는"좋다"고 했다.', ['"좋다"']),
+    ],
+)
+def test_quotations(text, quotations):
+    words = split_words(parse_text(text))
+    numbers = number_quotations(words)
+    inside = [np.flatnonzero(numbers == number) for number in range(1, numbers.max() + 1)]
+    assert [words.text((own[0], own[-1])) for own in inside] == quotations
+
+
+def test_rules_find_korean_pronouns_and_demonstrative_phrases():
+    words = split_words(parse_text("그는 이 회사를 떠났고 같은 해 그들은 자신의 길을 갔다."))
+    found = {words.text(span) for span in rule_spans(words, entities_given=True)}
+    assert found == {"그", "이 회사", "같은 해", "그들", "자신", "자신의 길"}
+
+
+def test_short_forms():
+    assert is_abridged("전경련", "전국경제인연합회")
+    assert not is_abridged("금융위", "금융감독원")
+
+
+def test_windows_cover_every_word_once_even_without_punctuation(models):
+    words = split_words(parse_text("Short one. " * 90 + "on and " * 400, language="en"))
+    windows = cut_windows(words, np.zeros(len(words), bool), models.tokenizer)
+    assert [window.first_word for window in windows] == np.cumsum([0, *map(len, windows)])[:-1].tolist()
+    assert sum(map(len, windows)) == len(words)
+    assert max(window.size for window in windows) <= WINDOW
+
+
+def test_scores_of_a_worked_example():
+    scorer = ConllScorer()
+    scorer.add(["abcd", "ef"], ["ab", "cde", "fx"])
+    scores = scorer.scores()
+    # Of the key's four links, a-b and c-d survive; two of the response's four are right.
+    assert scores["muc"] == pytest.approx((2 / 4, 2 / 4, 1 / 2))
+    assert scores["bcub"][:2] == pytest.approx(((8 / 4 + 2 / 2) / 6, (4 / 2 + 5 / 3 + 1 / 2) / 7))
+    # The best alignment pairs abcd with ab, and ef with fx.
+    assert scores["ceafe"][:2] == pytest.approx(((2 / 3 + 1 / 2) / 2, (2 / 3 + 1 / 2) / 3))
+    assert scorer.mean().f1 == pytest.approx(np.mean([score.f1 for score in scores.values()]))
+
+
+def test_counts_are_summed_over_documents_without_singletons():
+    scorer = ConllScorer()
+    scorer.add(["abcd", "z"], ["abcd", "y"])
+    scorer.add(["ab"], [])
+    assert scorer.scores()["muc"][:2] == pytest.approx((3 / 4, 1))
+    assert scorer.scores()["bcub"][:2] == pytest.approx((4 / 6, 1))
