@@ -119,7 +119,8 @@ def query(front_end, triton, secrets, tmp_path_factory):
     def ready():
         return fetch(f"http://{address}/-/ready")[0] == 200
 
-    with running("prometheus", f"--web.listen-address={address}", folder=folder, ready=ready):
+    flags = ("--config.file=prometheus.yml", "--storage.tsdb.path=data", f"--web.listen-address={address}")
+    with running("prometheus", *flags, folder=folder, ready=ready):
         for rounds in (1, 2):
             work()
             wait_until(lambda: query(f'textseam_calls_total{{rpc="SegmentStream",code="OK"}} >= {rounds}'))  # noqa: B023
