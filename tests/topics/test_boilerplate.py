@@ -30,6 +30,7 @@ def screened(sentence, *following):
         "Related article: Why the harbour bridge failed in the flood.",
         "READ MORE: Harbour bridge closes after flood damages piers.",
         "[Related] The harbour bridge flood in twenty pictures.",
+        ". . . . .",
         "What the repairs mean for drivers",
         "Harbour bridge reopens after flood repairs.",
         "김가온 기자 gaon@hanul.example",

@@ -1,7 +1,7 @@
 """Scores of three topic sentences: every method, and the paper's features alone and together."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
 
 import numpy as np
 from tqdm import tqdm
@@ -33,44 +33,65 @@ _ABLATION = (
     "title + position + classifier",
     "title + position + neighbours + classifier",
 )
+_ABLATION_DOCUMENTS = 100
+"""The paper's classifiers cost more than all the rest together."""
 
 _Scores = dict[str, list[float]]
 """For each way of choosing, a score for each document."""
+_Choices = dict[str, dict[int, str]]
+"""For each way of choosing, the text that it chose by sentence index."""
+
+
+@dataclass
+class _Tally:
+    rouge: dict[str, _Scores] = field(default_factory=dict)
+    agreement: dict[str, _Scores] = field(default_factory=dict)
+
+    def add(self, corpus: str, item: Summarised, choices: _Choices) -> None:
+        references = [rouge_units(summary) for summary in item.summaries]
+        for way, chosen in choices.items():
+            score = rouge_1(rouge_units("\n".join(chosen.values())), references)
+            self.rouge.setdefault(corpus, {}).setdefault(way, []).append(100 * score)
+            if item.marked:
+                share = len(chosen.keys() & item.marked) / max(len(chosen), 1)
+                self.agreement.setdefault(corpus, {}).setdefault(way, []).append(100 * share)
+
+    def tables(self, scope: str) -> Iterator[Table]:
+        yield _table(f"ROUGE-1 F1 of three sentences, {scope}", self.rouge)
+        if self.agreement:
+            yield _table(f"Share of picks that the corpus marks as topic sentences (%), {scope}", self.agreement)
 
 
 def report(run: EvaluationRun) -> Iterator[Table]:
     names = run.corpora or corpus_names(run.data, TASK, run.split)
     if not names:
         raise SetupError(f"{run.data / TASK} has no file named <corpus>.{run.split}.jsonl")
-    rouge: dict[str, _Scores] = {}
-    agreement: dict[str, _Scores] = {}
+    methods, ablation = _Tally(), _Tally()
     for name in names:
-        for item in tqdm(read_summarised(run.data, name, run.split, slice(run.limit)), name, leave=False):
-            references = [rouge_units(summary) for summary in item.summaries]
-            for way, chosen in _choices(run.models, item):
-                score = rouge_1(rouge_units("\n".join(chosen.values())), references)
-                rouge.setdefault(name, {}).setdefault(way, []).append(100 * score)
-                if item.marked:
-                    share = len(chosen.keys() & item.marked) / max(len(chosen), 1)
-                    agreement.setdefault(name, {}).setdefault(way, []).append(100 * share)
-    yield _table(f"ROUGE-1 F1 of three sentences, {run.split}", rouge)
-    if agreement:
-        yield _table(f"Share of picks that the corpus marks as topic sentences (%), {run.split}", agreement)
+        items = read_summarised(run.data, name, run.split, slice(run.limit))
+        for number, item in enumerate(tqdm(items, name, leave=False)):
+            choices = _method_choices(run.models, item)
+            methods.add(name, item, choices)
+            if number < _ABLATION_DOCUMENTS:
+                beside = {way: choices[way] for way in (_DEFAULT, _LEAD)}
+                ablation.add(name, item, beside | _paper_choices(run.models, item))
+    yield from methods.tables(run.split)
+    yield from ablation.tables(f"the paper's features on the first {_ABLATION_DOCUMENTS} {run.split} documents")
 
 
-def _choices(models: Models, item: Summarised) -> Iterator[tuple[str, dict[int, str]]]:
-    """Each way of choosing, with the text that it chose by sentence index."""
-    document = item.document
+def _method_choices(models: Models, item: Summarised) -> _Choices:
+    document, choices = item.document, {}
     encoded = EncodedDocument(document, models)
     for way, method in _METHODS.items():
         found = extract_topic_sentences(encoded, TopicOptions(method))
-        yield way, {sentence.sentence_index: document.text[sentence.start : sentence.end] for sentence in found}
-
+        choices[way] = {sentence.sentence_index: document.text[sentence.start : sentence.end] for sentence in found}
     units = [rouge_units(text) for text in document.sentences]
     best = oracle(units, [rouge_units(summary) for summary in item.summaries], DEFAULT_COUNT)
-    yield _ORACLE, {index: document.sentences[index] for index in best}
+    return choices | {_ORACLE: {index: document.sentences[index] for index in best}}
 
-    passage = Passage.of(document)
+
+def _paper_choices(models: Models, item: Summarised) -> _Choices:
+    passage, choices = Passage.of(item.document), {}
     reading = PaperReading.of(models, passage)
     features = {name: reading.features(reading.classify(models, method)) for name, method in _CLASSIFIERS.items()}
     for used in _ABLATION:
@@ -78,7 +99,8 @@ def _choices(models: Models, item: Summarised) -> Iterator[tuple[str, dict[int, 
         for classifier in list(_CLASSIFIERS)[: None if weights.classifier else 1]:
             picks = reading.choose(features[classifier], weights, None, Room(DEFAULT_COUNT))
             chosen = {int(passage.indices[pick.position]): passage.texts[pick.position] for pick in picks}
-            yield f"Paper: {used.replace('classifier', classifier)}", chosen
+            choices[used.replace("classifier", classifier)] = chosen
+    return choices
 
 
 def _table(title: str, corpora: dict[str, _Scores]) -> Table:

@@ -70,11 +70,12 @@ _NOTICE_OPENING = re.compile(
     rf"|(?:그림|표|사진)\s?\d*\s?[\]>:]|(?:기사\s?)?(?:입력|수정|등록|승인|송고)\s?:?\s?{_STAMP})"
 )
 _KOREAN_BYLINE = re.compile(rf"(?:^|\s|[=/]){_BYLINE}(?:입니다|가 보도합니다)?\W{{0,2}}$")
-_POSED = re.compile(
-    r"(?:기념\s?촬영|기념\s?사진|포즈를|\((?:사진\s?)?(?:왼쪽|오른쪽|가운데|앞줄|뒷줄)[^)]{0,20}\)"
-    r"|\d일.{0,120}에서.{0,120}(?:발언|인사|악수|답변|답하|살펴보|둘러보|들어서|입장하|참석하|브리핑|연설|질의|대화|시연"
-    r"|주재|낭독|외치|축사|설명|발표|기다리|바라보|지나가|이동하|고르)).{0,40}고 있다\W{0,2}$"
-    r"|^▲[^▲]{0,200}고 있다\W{0,2}$|\s(?:모습|전경|조감도)\W{0,2}$"
+_VIEW = re.compile(r"\s(?:모습|전경|조감도)\W{0,2}$")
+_POSED = re.compile(r"기념\s?(?:촬영|사진)|포즈를|\((?:사진\s?)?(?:왼쪽|오른쪽|가운데|앞줄|뒷줄)|^▲[^▲]*$")
+_DAY_AND_PLACE = re.compile(r"\d일.{0,120}에서")
+_VISIBLE_ACT = re.compile(
+    "발언|인사말|인사하|악수|답변|답하|살펴보|둘러보|들어서|입장하|참석하|브리핑|연설|질의|대화|시연|주재|낭독|외치|축사"
+    "|설명하|발표하|기다리|바라보|지나가|고르고"
 )
 _PHOTO_CREDIT = re.compile(
     rf"\W{{0,2}}(?:{_STAMP}\W{{0,3}}(?:\S+@|\S*{_OUTLET}|$)|{_PHOTO}\s?[=:/]|.{{2,20}} 제공\W{{0,2}}$)"
@@ -88,7 +89,7 @@ _WORD = re.compile(r"\w+")
 
 def screen(passage: Passage) -> tuple[Passage, Ints]:
     """Trim what is glued to either end of a sentence, and give each sentence its tier."""
-    title, call = passage.title, current_call()
+    title, call = passage.title[:_REACH], current_call()
     parts, tiers = {}, np.full(len(passage), Tier.PROSE)
     for position, text in enumerate(passage.texts):
         call.check()
@@ -102,11 +103,11 @@ def screen(passage: Passage) -> tuple[Passage, Ints]:
     tiers = np.maximum(tiers, np.multiply(_fragments(passage), Tier.FRAGMENT))
 
     seen: set[str] = set()
-    title_words = set(_WORD.findall(title[:_REACH].lower()))
+    title_words = set(_WORD.findall(title.lower()))
     for position, text in enumerate(passage.texts):
         if text in seen:
             tiers[position] = Tier.DUPLICATE
-        elif len(text) < 2 * min(len(title), _REACH) and _mostly_within(text, title_words):
+        elif len(text) < 2 * len(title) and _mostly_within(text, title_words):
             tiers[position] = max(tiers[position], Tier.FRAGMENT)
         if tiers[position] == Tier.PROSE:
             seen.add(text)
@@ -138,10 +139,14 @@ def _prose_end(text: str, start: int) -> int:
 def _is_caption(texts: list[str], position: int, start: int, end: int) -> bool:
     """Korean captions describe a scene in the progressive, and are often followed by the photograph's credit."""
     text = texts[position][start:end]
-    if len(text) > _REACH or text.isascii():
-        return False
+    if len(text) > _REACH or not _PROGRESSIVE.search(text[-8:]):
+        return bool(_VIEW.search(text[-8:]))
     following = texts[position][end:].lstrip() or "".join(texts[position + 1 : position + 2])
-    return bool(_POSED.search(text) or (_PROGRESSIVE.search(text) and _PHOTO_CREDIT.match(following, 0, _REACH)))
+    return bool(
+        _POSED.search(text)
+        or (_VISIBLE_ACT.search(text[-30:]) and _DAY_AND_PLACE.search(text))
+        or _PHOTO_CREDIT.match(following, 0, _REACH)
+    )
 
 
 def _fragments(passage: Passage) -> list[bool]:
@@ -158,7 +163,10 @@ def _fragments(passage: Passage) -> list[bool]:
     following = np.minimum(passage.indices + 1, len(document) - 1)
     marked = document.is_heading[passage.indices] | document.is_glued[passage.indices] | document.is_glued[following]
     return [
-        mark or text.count(" ") + 1 < fewest or (ends_tell and not ends and len(text) <= _LONGEST_HEADING[language])
+        mark
+        or text.count(" ") + 1 < fewest
+        or not _WORD.search(text, 0, _REACH)
+        or (ends_tell and not ends and len(text) <= _LONGEST_HEADING[language])
         for text, ends, mark in zip(passage.texts, complete, marked.tolist(), strict=True)
     ]
 

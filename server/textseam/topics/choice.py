@@ -77,6 +77,7 @@ def choose_in_tiers(tiers: Ints, room: Room, choose: Callable[[Bools], list[Pick
         members = np.flatnonzero(tiers == tier)
         found = sorted(choose(tiers == tier), key=lambda pick: -pick.score)
         # Scores follow ranks, so a later tier is lowered to below the one before.
-        lowered = {"filtered": min(0.0, picks[-1].score - found[0].score) - 1} if picks and found else {}
+        excess = max(0.0, found[0].score - picks[-1].score) if picks and found else 0.0
+        lowered = {"filtered": -1 - excess} if tier else {}
         picks += [Pick(int(members[pick.position]), pick.shares | lowered) for pick in found]
     return picks

@@ -31,7 +31,8 @@ def choose_by_ranker(
         return choose_highest({"centrality": np.zeros(len(passage))}, passage.characters, room)
     models = encoded.models
     features = describe(terms, passage.title, encoded.sentence_vectors[passage.indices], rarity_table(models))
-    length_cost = models.repository[RANKER].settings["length_costs"][passage.document.language]
+    rarities, costs = np.transpose(models.repository[RANKER].settings["length_costs"][passage.document.language])
+    length_cost = 1.0 if passage.is_speech else np.interp(features.rarity.mean(), rarities, costs)
     forecast, shares = explain(features, _log_rates(models, features), weights, passage.is_speech)
     count = min(room.sentences, max(1, room.characters / passage.characters.mean()))
     shares["length"] = -length_cost * forecast.length_price(int(count)) * features.counts.sentence_lengths

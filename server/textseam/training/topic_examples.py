@@ -73,7 +73,9 @@ def examples_of(
 
     for item, opening, whole, start, end in zip(corpus, openings, wholes, bounds[:-1], bounds[1:], strict=True):
         document, vectors = item.document, all_vectors[start:end]
-        yield from _example(document, vectors[len(opening) :], rarity, item.summaries)
+        # A summary that was written to stand under a title avoids its words, which are no less important for that.
+        headed = [] if opening else [f"{document.title}\n{summary}" for summary in item.summaries]
+        yield from _example(document, vectors[len(opening) :], rarity, [*item.summaries, *headed])
         if random is None:
             continue
         if opening and random.random() < _RESTORED_SHARE:
@@ -81,9 +83,7 @@ def examples_of(
             restored = parse_utterances([*map(Utterance, whole)], title=title, language=document.language)
             yield from _example(restored, vectors, rarity, [document.title], random)
         elif not opening and document.title and random.random() < _UNTITLED_SHARE:
-            # A summary that was written to stand under a title leaves out what the title says.
-            summaries = [f"{document.title}\n{summary}" for summary in item.summaries]
-            yield from _example(replace(document, title=""), vectors, rarity, summaries)
+            yield from _example(replace(document, title=""), vectors, rarity, headed)
 
 
 def _example(

@@ -12,6 +12,7 @@ from textseam.errors import SetupError
 from textseam.evaluation.topic_corpora import TASK, read_summarised
 from textseam.networks.export import export_model
 from textseam.networks.topic_ranker import TopicRanker
+from textseam.topics.extractor import LANGUAGES
 from textseam.topics.ranker import RANKER, RARITY_FILE, ROWS_A_REQUEST
 from textseam.training.run import TrainingRun
 from textseam.training.topic_examples import Example, examples_of, rarity_table
@@ -26,9 +27,12 @@ SHIPPED_DOCUMENTS = {
 }
 """The most to take from the end of each corpus. Encoding them is most of the cost of training."""
 EPOCHS = 4
-LENGTH_COSTS = {"en": 1.15, "ko": 0.7}
-"""Multipliers of the price of length, chosen on dev data. At 1, Korean picks score best against the terse
-sub-headlines that are their summaries, but are shorter than an average sentence and leave out much of the news."""
+SHIPPED_LENGTH_COSTS = {"en": [(0.0, 1.15)], "ko": [(0.38, 0.9), (0.44, 0.4)]}
+"""Multipliers of the price of length by the mean rarity of a text's vocabulary, chosen on dev data.
+
+Most Korean training summaries are terse sub-headlines, which short sentences match best. A text whose
+vocabulary is unlike the training texts' gives no reason to expect that, so there length costs less.
+"""
 _DOCUMENTS_A_STEP = 12
 _LEARNING_RATE = 4e-3
 
@@ -46,13 +50,14 @@ def train(run: TrainingRun) -> None:
     ]
     if not examples:
         raise SetupError(f"{', '.join(names)}: no document has a whole sentence to learn from")
+    plain_costs = {language: [(0.0, 1.0)] for language in LANGUAGES}
     export_model(
         fit(examples, run.epochs or EPOCHS, run.seed),
         run.out / RANKER,
         example={name: np.ones_like(value) for name, value in examples[0].features.rows(0, 1).items()},
         outputs=["log_rates"],
         max_batch_size=ROWS_A_REQUEST,
-        settings={"length_costs": LENGTH_COSTS},
+        settings={"length_costs": SHIPPED_LENGTH_COSTS if names == tuple(SHIPPED_DOCUMENTS) else plain_costs},
     )
     np.save(run.out / RANKER / RARITY_FILE, rarity)
 
