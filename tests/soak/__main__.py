@@ -41,6 +41,14 @@ def soak(calls, callers, seed):
         def reach(share):
             wait_until(lambda: traffic.done >= share * calls, timeout=3600)
 
+        def show_trouble(error_type, *_):
+            if error_type is None:
+                return
+            print(f"Triton: {triton.last_words()}")
+            for index, each in enumerate(replicas):
+                notable = [line for line in list(each.log) if '"level": "info"' not in line]
+                print(f"The last warnings of replica {index + 1}:", "".join(notable[-10:]), sep="\n")
+
         def script():
             reach(0.2)
             warm = [resident_megabytes(each) for each in replicas]
@@ -59,6 +67,7 @@ def soak(calls, callers, seed):
                 faults_logged.extend(old.events("call", code="INTERNAL"))
                 replicas[index] = replica(old.port)
 
+        stack.push(show_trouble)
         say("sending")
         traffic.run([each.address for each in replicas], calls=calls, callers=callers, script=script)
         say(f"{traffic.done} calls: {dict(traffic.outcomes.most_common())}")

@@ -100,23 +100,29 @@ class LocalTriton:
         """Also starts it again, on the same port, after `kill`."""
         install()
         self._scratch = tempfile.TemporaryDirectory(prefix="textseam-triton-")
-        root, log = Path(self._scratch.name, "models"), Path(self._scratch.name, "log")
+        root = Path(self._scratch.name, "models")
         for model in self._models:
             (root / model).mkdir(parents=True)
             (root / model / "1").symlink_to(self._repository[model].graph_file.parent.resolve())
             (root / model / CONFIG).write_text(text_format.MessageToString(self.config(model)))
-        with log.open("wb") as output:
+        with Path(self._scratch.name, "log").open("wb") as output:
             self.process = subprocess.Popen(self._command(root), env=_environment(), stdout=output, stderr=output)
         try:
             give_up = time.monotonic() + timeout
             while not self._ready():
                 if self.process.poll() is not None or time.monotonic() > give_up:
-                    raise RuntimeError(f"Triton did not start:\n{log.read_text()[-4000:]}")
+                    raise RuntimeError(f"Triton did not start. {self.last_words()}")
                 time.sleep(0.2)
         except BaseException:
             self.kill()
             raise
         return self
+
+    def last_words(self):
+        if self.process is None:
+            return "It is not running."
+        log = Path(self._scratch.name, "log").read_text(errors="replace")
+        return f"Its exit status is {self.process.poll()}, and its log ends:\n{log[-4000:]}"
 
     def kill(self):
         """SIGKILL, which is also the quick way to be rid of it. Its model processes notice, and exit."""

@@ -61,7 +61,8 @@ def test_without_triton_the_server_is_alive_but_not_ready(front_end, triton):
 @pytest.mark.parametrize("language", ["en", "ko"])
 def test_every_rpc_gives_the_answer_of_the_embedded_backend(front_stub, stub, language):
     for request in workload.every_request(workload.document(14, language)):
-        assert workload.same_answer(workload.ask(front_stub, request), workload.ask(stub, request)), request
+        on_triton, embedded = (workload.comparable(workload.ask(each, request)) for each in (front_stub, stub))
+        assert workload.same_answer(on_triton, embedded) or on_triton == embedded  # the second shows the difference
     for method in (pb.SEGMENT_METHOD_UNSPECIFIED, pb.SEGMENT_METHOD_RELATION_CNN, pb.SEGMENT_METHOD_DIALOGUE_LSTM):
         requests = workload.stream_requests(workload.sentences(10, language), method=method)
         assert workload.same_answer(*(list(each.SegmentStream(iter(requests))) for each in (front_stub, stub)))

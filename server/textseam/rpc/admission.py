@@ -7,8 +7,9 @@ import asyncio
 import contextvars
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from textseam.inference.call import Call
@@ -97,19 +98,12 @@ class Lane:
         self._queue_wait.observe(waited)
         call.stage_seconds["queue"] = call.stage_seconds.get("queue", 0.0) + waited
 
-        def finished(result: asyncio.Future[T]) -> None:
-            taken = self._shared_now() - ticket.started
-            if not result.cancelled() and result.exception() is None:
-                self._learn(cost, taken)
-            elif taken > ticket.share:  # it would have cost at least this, unless the backend merely stalled
-                self._learn(cost, min(taken, 2 * ticket.share))
-            self._leave(ticket)
-
+        answer: asyncio.Future[T] = loop.create_future()
+        working = self._threads.submit(contextvars.copy_context().run, _work_for, call, work)
         # The slot is held until the thread is really free, even if the caller has left.
-        working = loop.run_in_executor(self._threads, contextvars.copy_context().run, _work_for, call, work)
-        working.add_done_callback(finished)
+        working.add_done_callback(partial(loop.call_soon_threadsafe, self._finish, ticket, answer))
         try:
-            return await asyncio.shield(working)
+            return await answer
         except asyncio.CancelledError:
             call.cancelled = True
             raise
@@ -144,6 +138,20 @@ class Lane:
         ticket.started = self._advance_clock()
         self._running.add(ticket)
         ticket.turn.set_result(None)
+
+    def _finish(self, ticket: _Ticket, answer: asyncio.Future[T], working: Future[T]) -> None:
+        error, taken = working.exception(), self._shared_now() - ticket.started
+        if error is None:
+            self._learn(ticket.cost, taken)
+        elif taken > ticket.share:  # it would have cost at least this, unless the backend merely stalled
+            self._learn(ticket.cost, min(taken, 2 * ticket.share))
+        self._leave(ticket)
+        if answer.cancelled():
+            return
+        if error is None:
+            answer.set_result(working.result())
+        else:
+            answer.set_exception(error)
 
     def _leave(self, ticket: _Ticket) -> None:
         self._bytes -= ticket.cost.size_bytes

@@ -18,12 +18,18 @@ _STANDARD_ERROR = 2
 
 
 def log(level: int, event: str, error: BaseException | None = None, **fields: object) -> None:
-    _LOGGER.log(level, event, exc_info=error, extra={"fields": fields})
+    if _LOGGER.isEnabledFor(level):
+        _emit(level, event, error, fields)
 
 
 def announce(event: str, **fields: object) -> None:
     """Log at any level setting: whoever started the server on port 0 has no other way to learn the port."""
-    _LOGGER.handle(_LOGGER.makeRecord(_LOGGER.name, logging.INFO, "", 0, event, (), None, extra={"fields": fields}))
+    _emit(logging.INFO, event, None, fields)
+
+
+def _emit(level: int, event: str, error: BaseException | None, fields: dict[str, object]) -> None:
+    raised = (type(error), error, error.__traceback__) if error else None
+    _LOGGER.handle(_LOGGER.makeRecord(_LOGGER.name, level, "", 0, event, (), raised, extra={"fields": fields}))
 
 
 def json_line(record: logging.LogRecord) -> str:
