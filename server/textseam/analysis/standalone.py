@@ -10,6 +10,9 @@ from textseam.inference.call import current_call
 from textseam.segmentation.sizes import TokenCounter
 from textseam.segmentation.types import SizeLimits
 
+_CONFIDENCE = 0.9
+"""Stricter than a rewrite's: a chunk's reader has no earlier text by which to notice a wrong name."""
+
 
 def opening_edits(mentions: Mentions, chains: list[Chain], starts: list[int]) -> list[list[Edit]]:
     """For each chunk, the first pronoun that can be replaced for each entity from an earlier chunk.
@@ -26,7 +29,7 @@ def opening_edits(mentions: Mentions, chains: list[Chain], starts: list[int]) ->
             named_at[bisect_right(starts, start_of(member)) - 1, number] = start_of(member)
 
     edits: list[list[Edit]] = [[] for _ in starts]
-    for edit in find_edits(mentions, chains):
+    for edit in find_edits(mentions, chains, _CONFIDENCE):
         chunk = bisect_right(starts, edit.start) - 1
         is_known = start_of(chains[edit.cluster_index].members[0]) < starts[chunk]
         is_whole = bisect_right(starts, edit.end - 1) - 1 == chunk

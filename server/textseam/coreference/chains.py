@@ -20,7 +20,7 @@ class Chain:
     confidences: list[float]
     """Of each member's link to the earlier ones."""
     name_confidences: list[float]
-    """Of the weakest link between each member and the nearest that bears the name."""
+    """That every link holds between each member and the nearest that bears the name."""
     type: EntityType
     name: Name
 
@@ -56,9 +56,9 @@ def _chain(mentions: Mentions, links: list[Link], speakers: dict[int, str]) -> C
 
     sureness = {member: float(member in name.bearers) for member in members}
     for mention, antecedent, confidence in links:
-        sureness[mention] = max(sureness[mention], min(confidence, sureness[antecedent]))
+        sureness[mention] = max(sureness[mention], confidence * sureness[antecedent])
     for mention, antecedent, confidence in reversed(links):  # the name may come after the pronoun
-        sureness[antecedent] = max(sureness[antecedent], min(confidence, sureness[mention]))
+        sureness[antecedent] = max(sureness[antecedent], confidence * sureness[mention])
     return Chain(members, confidences, [sureness[member] for member in members], kind, name)
 
 

@@ -101,7 +101,7 @@ def _head(words: Words, first: int, last: int) -> int:
         form = words.forms[index]
         if words.spaced[index] or words.tags[index] == SYMBOL:
             follows_name = words.tags[head] == CAPITALISED and head > first
-            if form in _AFTER_HEAD or (
+            if (form in _AFTER_HEAD and words.tags[index] != UPPER_CASE) or (
                 follows_name and form.endswith(("ed", "ing")) and words.tags[index] == LOWER_CASE
             ):
                 break

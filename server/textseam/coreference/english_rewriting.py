@@ -6,11 +6,16 @@ from textseam.coreference.english import word_set
 from textseam.coreference.mentions import ROLES, Mentions
 from textseam.coreference.naming import Name
 from textseam.coreference.profiles import Inflection, Kind
-from textseam.text.words import lemma
 
 _POSSESSOR, _EXPLETIVE = ROLES.index("nmod:poss"), ROLES.index("expl")
 _CONTRACTIONS = {"'ll": "will", "'re": "are", "'ve": "have"}
 _ADVERBS = word_set("not never always already just also still ever often since long")
+_PARTICIPLES = word_set(
+    """been begun bought brought built caught chosen done drawn driven eaten fallen felt flown forgotten fought found
+    given gone got gotten grown had heard held hidden kept known led left lost made meant met paid said sat seen sent
+    shown slept sold spent spoken stolen stood struck taken taught thought thrown told understood won worn written
+    broken agreed"""
+)
 _OBJECT_OPENERS = word_set("a an the his her its their my our your it them him me us no some")
 # The network finds most of these. The commonest frames are barred outright, since a name there is nonsense.
 _EMPTY_IT = re.compile(
@@ -69,10 +74,7 @@ def _is_idiomatic(before: list[str], inflection: Inflection, following: list[str
 def _expansion(clitic: str, following: list[str]) -> str:
     """The verb that a contraction stands for. Empty for an 's that could be "is" or "has", which can stay."""
     rest = [word for word in following if word not in _ADVERBS and not word.endswith("ly")] + ["", ""]
-    is_participle = rest[0] == "been" or (
-        rest[0].isalpha() and lemma(rest[0]) != rest[0] and not rest[0].endswith(("ing", "s"))
-    )
-    is_participle &= rest[0] not in _OBJECT_OPENERS and not rest[0].endswith(("er", "est"))
+    is_participle = rest[0] in _PARTICIPLES or (rest[0].endswith("ed") and not rest[0].endswith("eed"))
     if clitic == "'d":
         return "had" if is_participle or rest[0] == "better" else "would"
     if clitic == "'s":

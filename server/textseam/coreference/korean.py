@@ -3,6 +3,7 @@
 import re
 
 from textseam.coreference.korean_lexicon import (
+    COUNTRIES,
     DEMONSTRATIVES,
     DESCRIBING_NOUNS,
     FUSED_DEMONSTRATIVES,
@@ -67,6 +68,8 @@ def evident_type(words: Words, span: Span, profile: Profile) -> EntityType | Non
     name = profile.name
     if profile.title and (profile.head != profile.content[-1] or (is_personal_name(name[0]))):
         return EntityType.PERSON
+    if profile.key in COUNTRIES:
+        return EntityType.LOCATION
     if _DATE.fullmatch(profile.key):
         return EntityType.TIME
     if profile.key.endswith(ORGANIZATION_ENDINGS):

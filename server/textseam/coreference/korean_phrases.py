@@ -70,6 +70,8 @@ def _by_type(mentions: Mentions, index: int) -> Link | None:
         and mentions.profiles[other].kind is Kind.NAME
         and mentions.profiles[other].key.endswith(_DATE_ENDINGS.get(noun, ""))
         and mentions.sentences[index] - mentions.sentences[other] <= _SENTENCES_BACK
+        # A sentence would call its own topic 자사 or 자신.
+        and (mentions.sentences[other] < mentions.sentences[index] or mentions.inflections[other] != Inflection.TOPIC)
     ]
     if not fitting:
         return None
@@ -77,5 +79,7 @@ def _by_type(mentions: Mentions, index: int) -> Link | None:
     prominent = [other for other in nearest if mentions.inflections[other] >= Inflection.TOPIC]
     if wanted is EntityType.TIME:
         return Link(index, fitting[0], 0.7 if noun in _DATE_ENDINGS else 0.45)
+    if wanted is EntityType.ORGANIZATION and len({mentions.keys[other] for other in fitting}) == 1:
+        return Link(index, fitting[0], 0.95)
     alone = len({mentions.keys[other] for other in nearest}) == 1
     return Link(index, (prominent or nearest)[0], 0.85 if alone else 0.7 if prominent else 0.45)

@@ -10,7 +10,9 @@ from textseam.arrays import Floats, Ints
 from textseam.coreference.korean import is_title, title_after
 from textseam.coreference.korean_candidates import noun_runs
 from textseam.coreference.korean_lexicon import (
+    COUNTRIES,
     DATE_UNITS,
+    HEAD_NOUN_TYPES,
     NAME_ENDINGS,
     NOUN_TAGS,
     PRONOUNS,
@@ -183,7 +185,7 @@ class _Selection:
         )
 
     def _without_title(self, span: Span) -> Span:
-        """A title belongs to the mention only after a bare surname."""
+        """A title belongs to the mention only after a bare surname, and its country (프랑스 대통령) never."""
         first, last = span
         title = int(self._stems[last, 0])
         if (
@@ -191,6 +193,8 @@ class _Selection:
             and is_title(self._words.text((title, last)))
             and self._words.text((first, title - 1)) not in SURNAMES
         ):
+            return self._without_title((first, title - 1))
+        if first < title and self._words.text((title, last)) in COUNTRIES and title_after(self._words, last):
             return first, title - 1
         return span
 
@@ -217,13 +221,14 @@ def _is_proper(words: Words, span: Span) -> bool:
 
 
 def _can_be_name(words: Words, span: Span) -> bool:
-    """Not one letter, a bare title, or the unit after a number."""
+    """Not one letter, a bare title or class noun, or the unit after a number."""
     first, last = span
     is_unit = words.tags[first] == "SL" and first > 0 and words.tags[first - 1] == "SN"
     text = words.text(span)
     return (
         len(text) > 1
         and text not in TITLES
+        and text not in HEAD_NOUN_TYPES
         and not is_unit
         and not (words.tags[first] == "SN" and words.tags[last] == "SL")
     )

@@ -4,23 +4,25 @@ import numpy as np
 from scipy.special import softmax
 
 from textseam.arrays import Bools, Floats
+from textseam.coreference.english_names import EnglishNames
 from textseam.coreference.korean_names import name_links
 from textseam.coreference.korean_phrases import phrase_links
 from textseam.coreference.links import Link
 from textseam.coreference.memory import EntityMemory
 from textseam.coreference.mentions import Mentions
 from textseam.coreference.pairs import NOTHING
-from textseam.coreference.profiles import Kind
+from textseam.coreference.profiles import Inflection, Kind
 from textseam.coreference.scoring import Shortlists
 from textseam.coreference.voices import Voices
 from textseam.inference.call import current_call
 
-_ODDS, _PRONOUN_ODDS = 0.8, 0.15
-"""A mention joins its best entity if that is at least this likely, relative to its being new. "He" seldom is."""
+_ODDS = 0.8
+"""A mention joins its best entity if that is at least this likely, relative to its being new."""
+_PRONOUN_PENALTY = 2.0
+"""Taken off the score of "he" or "she" being new. Training passages often open mid-story; whole documents do not."""
 _FADED_SENTENCES = 150
 """Only a name or a narrator is remembered for longer."""
 _NEGLIGIBLE = 0.004
-_SAME_NAME = 0.9
 
 
 def link_mentions(mentions: Mentions, shortlists: Shortlists, voices: Voices, use_rules: bool) -> list[Link]:
@@ -30,25 +32,16 @@ def link_mentions(mentions: Mentions, shortlists: Shortlists, voices: Voices, us
     chances = _chances(mentions, shortlists)
     eligible = _best_of_rivals(mentions, chances[:, 0])
     memory, links = EntityMemory(mentions, voices.speakers), []
-    names: dict[tuple[object, ...], int] = {}
-    for index, profile in enumerate(mentions.profiles):
+    names = EnglishNames(mentions) if use_rules and not mentions.discourse.is_korean else None
+    for index in range(len(mentions)):
         if index % 1024 == 0:
             current_call().check()
-        link, odds = ruled.get(index), _PRONOUN_ODDS if profile.kind in (Kind.HE, Kind.SHE) else _ODDS
-        if (
-            link is None
-            and eligible[index]
-            and index not in voices.settled
-            and chances[index, 0] * odds < 1 - chances[index, 0]
-        ):
-            link = _best_entity(memory, index, shortlists.antecedents[index].tolist(), chances[index].tolist(), odds)
-        if use_rules and profile.kind is Kind.NAME and eligible[index] and not mentions.discourse.is_korean:
-            # However far back it was, an equal name of the same type is the same entity.
-            key = (profile.key, mentions.types[index])
-            if mentions.candidates.logits[index] > 0:
-                if link is None and key in names and memory.may_join(index, names[key]):
-                    link = Link(index, names[key], _SAME_NAME)
-                names[key] = index
+        link = ruled.get(index)
+        if link is None and eligible[index] and index not in voices.settled and chances[index, 0] < 1 / (1 + _ODDS):
+            link = _best_entity(memory, index, shortlists.antecedents[index].tolist(), chances[index].tolist())
+        recalled = names.recall(index) if names and eligible[index] else None
+        if link is None and recalled and memory.may_join(index, recalled.antecedent):
+            link = recalled
         if link is not None:
             memory.join(link.mention, link.antecedent)
             links.append(link)
@@ -60,7 +53,13 @@ def _chances(mentions: Mentions, shortlists: Shortlists) -> Floats:
     antecedents = shortlists.antecedents
     lasting = (mentions.kinds == Kind.NAME) | ((mentions.kinds == Kind.SPEAKER) & (mentions.quotations == 0))
     faded = (mentions.sentences[antecedents] < mentions.sentences[:, None] - _FADED_SENTENCES) & ~lasting[antecedents]
-    chances: Floats = softmax(np.pad(np.where(faded, NOTHING, shortlists.scores), ((0, 0), (1, 0))), axis=1)
+    is_singular = np.isin(mentions.kinds, (Kind.HE, Kind.SHE))
+    is_plural = np.isin(mentions.kinds, (Kind.WE, Kind.LIST)) | (
+        (mentions.inflections == Inflection.PLURAL) & (mentions.kinds != Kind.NAME)
+    )
+    barred = faded | (is_singular[:, None] & is_plural[antecedents])
+    being_new = np.where(is_singular, -_PRONOUN_PENALTY, 0).astype(np.float32)
+    chances: Floats = softmax(np.column_stack([being_new, np.where(barred, NOTHING, shortlists.scores)]), axis=1)
     return chances
 
 
@@ -73,9 +72,7 @@ def _best_of_rivals(mentions: Mentions, newness: Floats) -> Bools:
     return best
 
 
-def _best_entity(
-    memory: EntityMemory, index: int, antecedents: list[int], chances: list[float], odds: float
-) -> Link | None:
+def _best_entity(memory: EntityMemory, index: int, antecedents: list[int], chances: list[float]) -> Link | None:
     """An entity's probability is the sum over its mentions. Entities that the memory bars give theirs up."""
     totals: dict[int, float] = {}
     closest: dict[int, int] = {}
@@ -87,7 +84,7 @@ def _best_entity(
         closest.setdefault(root, antecedent)
     remaining = 1.0
     for root in sorted(totals, key=totals.__getitem__, reverse=True):
-        if totals[root] < max(0.1, odds * chances[0]):
+        if totals[root] < max(0.1, _ODDS * chances[0]):
             break
         if memory.may_join(index, closest[root]):
             return Link(index, closest[root], min(1.0, totals[root] / max(remaining, 0.5)))

@@ -71,12 +71,11 @@ class EntityMemory:
         if root in self._entities:
             return self._entities[root]
         profile = self._mentions.profiles[root]
-        # Korean 그 is used of women too.
         gender = profile.kind if profile.kind in (Kind.HE, Kind.SHE) else _TITLE_GENDERS.get(profile.title)
         return _Entity(
             root,
             root if profile.kind is Kind.NAME else None,
-            None if self._mentions.discourse.is_korean else gender,
+            gender,
             self._speakers.get(root, ""),
         )
 

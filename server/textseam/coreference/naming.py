@@ -75,6 +75,10 @@ def _english_name(mentions: Mentions, named: list[int], kind: EntityType) -> Nam
     )
     profile, (first, last) = profiles[source], mentions.spans[source]
     start, end = english.name_span(words, first, profile.head_word, last)
+    if kind is EntityType.PERSON and profile.head_word > start + bool(
+        profile.title
+    ):  # Ada Byrne of Leeds, but Joan of Arc
+        end = profile.head_word
     if words.forms[start] == "the" and start < end:
         start += 1
     if profile.title in words.forms[start:end] and len(profile.name) > 1 and kind is EntityType.PERSON:

@@ -20,7 +20,7 @@ from textseam.inference.tokens import bucket
 READER = "coref_bilstm"
 READER_OUTPUTS = ("spans", "logits", "classes", "mentions", "queries", "keys")
 
-_MOST_GIVEN = 512
+_FEWEST_GIVEN, _MOST_GIVEN = 32, 512
 _WINDOWS_A_STEP = 64
 
 _Row = tuple[Window, list[tuple[Span, Supplied]]]
@@ -41,7 +41,7 @@ def read_mentions(
 ) -> Reading | None:
     """None if there is no candidate."""
     windows = cut_windows(discourse.words, discourse.quotations > 0, models.tokenizer)
-    rows = [row for row in _rows(windows, supplied) if detect or row[1]]
+    rows = sorted((row for row in _rows(windows, supplied) if detect or row[1]), key=_shape)
     settles_names = detect and discourse.is_korean and method.rules
     thresholds = (PHRASE_THRESHOLD if detect else inf, NAME_THRESHOLD if settles_names else inf)
     parts: list[Tensors] = []
@@ -85,20 +85,24 @@ def _rows(windows: list[Window], supplied: dict[Span, Supplied]) -> Iterator[_Ro
 
 def _requests(models: Models, rows: list[_Row]) -> Iterator[Tensors]:
     for start in range(0, len(rows), _WINDOWS_A_STEP):
-        for length, group in groupby(rows[start : start + _WINDOWS_A_STEP], lambda row: bucket(row[0].size)):
+        for _, group in groupby(rows[start : start + _WINDOWS_A_STEP], _shape):
             alike = list(group)
-            given = np.zeros((len(alike), bucket(max(len(entries) for _, entries in alike)), 2), np.int32)
+            given = np.zeros((len(alike), _shape(alike[0])[1], 2), np.int32)
             for index, (window, entries) in enumerate(alike):
                 spans = np.array([span for span, _ in entries], np.int64).reshape(-1, 2)
                 given[index, : len(spans)] = np.minimum(spans - window.first_word, len(window) - 1)
-            token_ids, features = map(np.stack, zip(*(window.padded(length) for window, _ in alike), strict=True))
+            token_ids, features = map(np.stack, zip(*(window.padded() for window, _ in alike), strict=True))
             yield from models.split(READER, {"token_ids": token_ids, "word_features": features, "given_spans": given})
+
+
+def _shape(row: _Row) -> tuple[int, int]:
+    return row[0].size, bucket(max(len(row[1]), _FEWEST_GIVEN)) if row[1] else 1
 
 
 def _proposals(row: _Row, outputs: Tensors, thresholds: tuple[float, float]) -> Tensors:
     """One row's phrases and names that pass their thresholds, and then its supplied spans."""
     window, entries = row
-    detected, phrase_count = len(outputs["logits"]), bucket(window.size) // PHRASE_SHARE
+    detected, phrase_count = len(outputs["logits"]), window.size // PHRASE_SHARE
     is_phrase = np.arange(detected) < phrase_count
     passed = np.flatnonzero(outputs["logits"] > np.where(is_phrase, *thresholds))
     slots = np.append(passed, detected + np.arange(len(entries)))

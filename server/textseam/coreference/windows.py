@@ -14,6 +14,8 @@ WINDOW = 256
 PHRASE_SHARE, NAME_SHARE = 2, 8
 """The network proposes one phrase, and one name, for this many cells of a row."""
 _ROOM = WINDOW - 2
+_ROW_STEP = 32
+"""Finer than the encoder's buckets: windows end at sentences, so they would leave much padding."""
 _SENTENCES_A_STEP = 256
 
 TAG_SLOTS, FORM_SLOTS, CHARACTER_SLOTS, PLACES = 1024, 16_384, 2048, 8
@@ -32,13 +34,13 @@ class Window:
 
     @property
     def size(self) -> int:
-        """The shortest row that holds it."""
-        return max(len(self.token_ids), len(self) + 2)
+        """The length of its row."""
+        return -(-max(len(self.token_ids), len(self) + 2) // _ROW_STEP) * _ROW_STEP
 
-    def padded(self, length: int) -> tuple[Ints, Ints]:
-        token_ids = np.full(length, PAD, np.int32)
+    def padded(self) -> tuple[Ints, Ints]:
+        token_ids = np.full(self.size, PAD, np.int32)
         token_ids[: len(self.token_ids)] = self.token_ids
-        features = np.zeros((length, WORD_FEATURES), np.int32)
+        features = np.zeros((self.size, WORD_FEATURES), np.int32)
         features[: len(self)] = self.word_features
         return token_ids, features
 

@@ -18,7 +18,7 @@ from textseam.text.parsing import parse_text
 from textseam.text.words import STOP_WORDS, english_words
 
 _CORPORA = ("ontogum", "litbank")
-_MAXIMA = (0, 1000, 400)
+_MAXIMA = (0, 500)
 _THIRD_PERSON = {form for form, (kind, _) in PRONOUNS.items() if kind in (Kind.HE, Kind.SHE, Kind.IT, Kind.THEY)}
 # LitBank marks no things, so it cannot judge a replaced "it" that it leaves unmarked.
 _MARKS_ONLY_ACTORS = ("litbank",)
@@ -87,7 +87,7 @@ def judge(record: Record, chunk: Chunk, marks_only_actors: bool = False) -> Coun
 
 
 def _names(replacement: str, text: str, cluster: list[Offsets]) -> bool:
-    """Whether its last content word is in a gold mention, and all its content words are among the cluster's."""
+    """Whether one gold mention holds all its content words, leaving out any owner (Ada's mother)."""
     wanted = _content(replacement.rpartition("'s ")[2])
     return bool(wanted) and any(wanted <= _content(text[start:end]) for start, end in cluster)
 

@@ -22,13 +22,12 @@ from textseam.training.coreference.labels import LabelledText, Scope
 from textseam.training.coreference.states import StateCache
 from textseam.training.run import TrainingRun
 
-EPOCHS = 8
+EPOCHS = 7
 _BASE = Method(rules=False, rule_links=False, entity_types=False, characters=False)
 _STEPS = {
     "Base model": _BASE,
     "+ candidate boundaries": replace(_BASE, rules=True),
     "+ entity types": replace(_BASE, rules=True, entity_types=True),
-    "+ character embeddings": replace(_BASE, rules=True, entity_types=True, characters=True),
 }
 
 

@@ -16,7 +16,7 @@ from textseam.coreference.scoring import SCORER
 from textseam.coreference.windows import cut_windows
 from textseam.coreference.words import split_words
 from textseam.errors import SetupError
-from textseam.inference.tokens import Tokenizer, bucket
+from textseam.inference.tokens import Tokenizer
 from textseam.networks.coreference import MENTION_WIDTH
 from textseam.networks.export import export_model
 from textseam.repository.public_encoder import PublicEncoder
@@ -80,7 +80,7 @@ def export(networks: Networks, out: Path, method: Method) -> None:
     encoder = PublicEncoder.fetch()
     words = split_words(parse_text("The tide came in, and it took the boat.", language="en"))
     [window] = cut_windows(words, np.zeros(len(words), bool), Tokenizer(encoder.tokenizer_file))
-    token_ids, word_features = (row[None] for row in window.padded(bucket(window.size)))
+    token_ids, word_features = (row[None] for row in window.padded())
     states = dict(zip((f"states_{depth}" for depth in DEPTHS), TrunkStates(encoder, DEPTHS)(token_ids), strict=True))
     given_spans = np.array([[[0, 1], [6, 6], [8, 9]]], np.int32)
     export_model(

@@ -91,7 +91,7 @@ def _epoch(sources: Sequence[Source], streams: list[Iterator[Example]]) -> list[
     for source, stream in zip(sources, streams, strict=True):
         drawn = [next(stream) for _ in range(round(source.share * len(source.examples)))]
         if all(len(example.windows) == 1 for example in drawn[:8]):
-            drawn.sort(key=lambda example: example.windows[0].size)
+            drawn.sort(key=lambda example: len(example.windows[0]))
         size = _BATCH_WORDS
         for example in drawn:
             if size >= 0.7 * _BATCH_WORDS:
