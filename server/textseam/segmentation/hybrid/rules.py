@@ -22,15 +22,15 @@ class Calibration(NamedTuple):
 
 # Fitted on dev documents by `python -m benchmarks.hybrid_rule`.
 CALIBRATION = Calibration(
-    unrelated=(0.005, 0.03, 0.2),
-    related=(0.15, 0.25, 0.25),
-    coefficients=(-3.1, 0.6, 0.4, -0.5, 0.0, -4.5),
-    smallest_probability=0.3,
+    unrelated=(0.0, 0.013, 0.17),
+    related=(0.173, 0.195, 0.2),
+    coefficients=(-4.0, 0.87, 0.16, 0.45, -0.57, -0.2, 0.16, -5.15),
+    smallest_probability=0.15,
 )
 
 # Differences this small are rounding, which must not stand out where the deviation is zero.
 _ROUNDING = 1e-9
-_FEATURE_REACH = 2
+_FEATURE_REACH = 3
 _FAINTEST = 0.1
 
 
