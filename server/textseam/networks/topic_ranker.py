@@ -49,8 +49,8 @@ class TopicRanker(nn.Module):
         document_vector: Tensor,
     ) -> Tensor:
         """`[rows, terms, 2, groups]`: log rates of a term's first use in a summary, and of each further use."""
-        own, *of_terms = term_features.split(list(TERM_WIDTHS[:-1]), 2)
-        central, *of_sentences = sentence_features.split(list(SENTENCE_WIDTHS[:-1]), 1)
+        own, *of_terms = torch.split(term_features, list(TERM_WIDTHS[:-1]), 2)
+        central, *of_sentences = torch.split(sentence_features, list(SENTENCE_WIDTHS[:-1]), 1)
         context = self.context(torch.cat([self.document_reader(document_vector), document_features], 1))
 
         terms = torch.cat([own, self.embedding(term_buckets)], 2)

@@ -116,7 +116,8 @@ _Columns = tuple[list[Array], list[Array]]
 
 def _centrality(terms: Terms, counts: TermCounts, rarity: Floats, weights: Floats, meanings: Floats) -> _Columns:
     def scaled(frequency: Array) -> Floats:
-        return np.log1p((frequency - 1) * min(1, _MOST_TERMS / len(terms)))
+        logarithm: Floats = np.log1p((frequency - 1) * min(1, _MOST_TERMS / len(terms)))
+        return logarithm
 
     sentences, term_of = len(meanings), counts.term_of
     frequency = scaled(counts.by_term(counts.cell_counts))
@@ -157,7 +158,7 @@ def _title(terms: Terms, counts: TermCounts, rarity: Floats, weights: Floats, ti
     named = among(counts.vocabulary, title.hashes)
     here, named_rarity = named[counts.term_of], named * rarity
     covered = counts.by_sentence(named_rarity[counts.cell_terms]) / max(named_rarity.sum(), 1e-6)
-    cosine = counts.by_sentence(weights * named_rarity[counts.cell_terms]) / max(np.linalg.norm(named_rarity), 1e-6)
+    cosine = counts.by_sentence(weights * named_rarity[counts.cell_terms]) / np.linalg.norm(named_rarity).clip(1e-6)
     return [
         here,
         named_rarity[counts.term_of],

@@ -1,5 +1,7 @@
 """Fine-tune the paper's BERT classifier of topic sentences."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -23,8 +25,7 @@ _ROWS_A_STEP = 8
 
 
 def train(run: TrainingRun) -> None:
-    torch.set_num_threads(run.threads)
-    torch.manual_seed(run.seed)
+    run.seeded()
     sentences, encoder = balanced_sentences(run, DOCUMENTS_A_CORPUS), PublicEncoder.fetch()
     trunk, network = TrunkStates(encoder, [FROZEN_LAYERS], run.threads), BertClassifier(encoder)
     rows = pack(run.models.tokenizer.encode(sentences.texts))
@@ -38,7 +39,10 @@ def train(run: TrainingRun) -> None:
         return network.logits(tokens[:, :1], tokens, torch.from_numpy(places < lengths[:, None])[:, None])[:, 0]
 
     public = [weight for name, weight in network.named_parameters() if not name.startswith("head.")]
-    groups = [{"params": public}, {"params": list(network.head.parameters()), "lr": _NEW_WEIGHTS_LEARNING_RATE}]
+    groups: list[dict[str, Any]] = [
+        {"params": public},
+        {"params": list(network.head.parameters()), "lr": _NEW_WEIGHTS_LEARNING_RATE},
+    ]
     optimiser = torch.optim.AdamW(groups, _LEARNING_RATE, fused=True)
     labels = sentences.labels[rows.piece_text]
     accuracy = fit_classifier(

@@ -17,8 +17,7 @@ EPOCHS = 15
 
 
 def train(run: TrainingRun) -> None:
-    torch.set_num_threads(run.threads)
-    torch.manual_seed(run.seed)
+    run.seeded()
     sentences, network = balanced_sentences(run, DOCUMENTS_A_CORPUS), LstmClassifier()
     vectors = np.empty((len(sentences.texts), WORD_VECTOR_WIDTH), np.float32)
     for language in set(sentences.languages):

@@ -1,6 +1,7 @@
 """Train the default topic sentence model to forecast which of a text's terms its summary uses."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -68,13 +69,9 @@ def fit(examples: Sequence[Example], epochs: int, seed: int) -> TopicRanker:
     steps_an_epoch = -(-len(examples) // _DOCUMENTS_A_STEP)
     steps = [step for _ in range(epochs) for step in np.array_split(random.permutation(len(examples)), steps_an_epoch)]
     dense = [weight for weight in network.parameters() if weight is not network.embedding.weight]
-    optimiser = torch.optim.AdamW(
-        # A large epsilon lets a term's embedding move only as far as its evidence pushes it.
-        [{"params": dense}, {"params": [network.embedding.weight], "eps": 1e-3}],
-        _LEARNING_RATE,
-        weight_decay=0.05,
-        fused=True,
-    )
+    # A large epsilon lets a term's embedding move only as far as its evidence pushes it.
+    groups: list[dict[str, Any]] = [{"params": dense}, {"params": [network.embedding.weight], "eps": 1e-3}]
+    optimiser = torch.optim.AdamW(groups, _LEARNING_RATE, weight_decay=0.05, fused=True)
     for number, step in enumerate(tqdm(steps, "Training the topic ranker", leave=False)):
         for group in optimiser.param_groups:
             group["lr"] = _LEARNING_RATE * min((number + 1) / 50, 1 - number / len(steps))
@@ -105,4 +102,5 @@ def loss(batch: Sequence[Example], predicted: Tensor) -> Tensor:
     used, reused, stopped = torch.from_numpy(np.concatenate([example.outcomes for example in batch])).T
     first_uses = used * (-torch.expm1(-once)).log() - (1 - used) * once
     further_uses = reused * (-torch.expm1(-again)).log() - stopped * again
-    return -(first_uses + further_uses).sum() / len(batch)
+    mean: Tensor = -(first_uses + further_uses).sum() / len(batch)
+    return mean
