@@ -12,7 +12,7 @@ from textseam.coreference.korean_rewriting import Ending, ending_of, reselect
             "Ada Byrne's plane is red, and we admire Ada Byrne.",
         ),
         ("Ada Byrne is a pilot.", "We gave her a medal.", "We gave Ada Byrne a medal."),
-        ("Ada Byrne is a pilot.", "The red plane is hers.", "The red plane is Ada Byrne's."),
+        ("Tom Hale is a pilot.", "The red plane is his.", "The red plane is Tom Hale's."),
         ("Tom Hale is a baker.", "He's very tall and he'll win.", "Tom Hale is very tall and Tom Hale will win."),
         ("Tom Hale is a baker.", "He’s been ill.", "Tom Hale has been ill."),
         ("Tom Hale is a baker.", "He'd left, but he'd come back.", "Tom Hale had left, but Tom Hale would come back."),

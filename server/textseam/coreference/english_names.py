@@ -1,11 +1,14 @@
-"""Finding an English name again, however far back it was: whole, by a surname or given name, or by its initials."""
+"""Finding an English name again: whole, by a part of it, or by its initials or its kind."""
 
+from textseam.coreference.english import word_set
 from textseam.coreference.links import Link
-from textseam.coreference.mentions import Mentions
+from textseam.coreference.mentions import ROLES, Mentions
 from textseam.coreference.profiles import Kind
 from textseam.coreference.types import EntityType
 
 _SURE, _LIKELY, _TOSS_UP = 0.9, 0.8, 0.45
+_CLASS_NOUNS = word_set("company firm bank agency organization organisation startup airline retailer")
+_MENTIONS_BACK, _SENTENCES_BACK = 40, 2
 
 
 class EnglishNames:
@@ -19,6 +22,8 @@ class EnglishNames:
     def recall(self, index: int) -> Link | None:
         """Also remembers this mention, so mentions must come in text order."""
         m, profile = self._mentions, self._mentions.profiles[index]
+        if profile.kind is Kind.DEFINITE and profile.key in _CLASS_NOUNS:
+            return self._by_class(index)
         if profile.kind is not Kind.NAME or m.candidates.logits[index] <= 0:
             return None
         link, is_person = None, m.type_of(index) is EntityType.PERSON
@@ -38,3 +43,19 @@ class EnglishNames:
         elif len(profile.name) > 1:
             self._by_initials[m.initials[index]] = index
         return link
+
+    def _by_class(self, index: int) -> Link | None:
+        """A bare "the company" is the organisation just named. The training data has little business news."""
+        m = self._mentions
+        named = [
+            other
+            for other in range(max(0, index - _MENTIONS_BACK), index)
+            if m.kinds[other] == Kind.NAME
+            and m.type_of(other) is EntityType.ORGANIZATION
+            and m.candidates.logits[other] > 0
+            and m.sentences[index] - m.sentences[other] <= _SENTENCES_BACK
+        ]
+        if not named:
+            return None
+        subjects = [other for other in named if m.candidates.roles[other, ROLES.index("nsubj")] > 0.5]
+        return Link(index, (subjects or named)[-1], _LIKELY if len(set(m.heads[named])) == 1 else _TOSS_UP)

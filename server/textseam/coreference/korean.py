@@ -21,6 +21,7 @@ from textseam.coreference.words import Span, Words
 
 _CASES = {"JKS": Inflection.SUBJECT, "JKO": Inflection.OBJECT, "JKG": Inflection.POSSESSIVE}
 _KOREAN_NAME = re.compile("[가-힣]{2}[^부청처시군구당회원사대]")
+_ASIDE = re.compile(r"(?<=.)\([^()]*\)")
 _DATE = re.compile(r"(?:\d+(?:년대|년|월|일|세기))+")
 _FURTHEST_TITLE = 9
 _LONGEST_BRACKET = 40
@@ -35,7 +36,7 @@ def profile(words: Words, span: Span, is_name: bool = False) -> Profile:
         if form in PRONOUNS and not (is_name and tags[0] != "NP" and len(form) == 1):
             return Profile(PRONOUNS[form], inflection, PRONOUNS[form].name, PRONOUNS[form].name, first)
 
-    parts = tuple(words.text(span).lower().split()) or ("",)
+    parts = tuple(_ASIDE.sub("", words.text(span)).lower().split()) or ("",)
     key = "".join(filter(str.isalnum, "".join(parts))) or parts[0]
     if key in FUSED_DEMONSTRATIVES:
         return Profile(Kind.DEMONSTRATIVE, inflection, key, key[1:] if key[0] in "이그" else "회사", last, (key[1:],))
@@ -70,6 +71,8 @@ def evident_type(words: Words, span: Span, profile: Profile) -> EntityType | Non
         return EntityType.PERSON
     if profile.key in COUNTRIES:
         return EntityType.LOCATION
+    if profile.title and not COUNTRIES.isdisjoint(words.forms[span[1] + 1 : span[1] + 2]):
+        return EntityType.PERSON
     if _DATE.fullmatch(profile.key):
         return EntityType.TIME
     if profile.key.endswith(ORGANIZATION_ENDINGS):

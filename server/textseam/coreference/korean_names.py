@@ -16,6 +16,7 @@ from textseam.coreference.types import EntityType
 
 _REMEMBERED = 24
 """How many names are kept under one surname, word or first syllable."""
+_PLACE_UNITS = ("시", "군", "특별시", "광역시", "왕국", "제국")
 _SURE, _LIKELY, _PLAUSIBLE, _TOSS_UP = 0.97, 0.9, 0.7, 0.45
 
 
@@ -27,6 +28,7 @@ class _Named:
     parts: tuple[str, ...]
     type: EntityType
     latest: int
+    is_proper: bool
     titles: set[str] = field(default_factory=set)
 
 
@@ -58,12 +60,20 @@ class _Names:
     def add(self, index: int, profile: Profile) -> Link | None:
         kind = self._mentions.type_of(index)
         key = profile.key if is_surname(profile) else squeezed("".join(profile.name)) or profile.key
-        spellings = (key, key.removesuffix("이"), f"{key}이")  # 지훈 is 지훈이
+        spellings: tuple[str, ...] = (key, key.removesuffix("이"), f"{key}이")  # 지훈 is 지훈이
+        if kind is EntityType.LOCATION:  # and 대전 is 대전시
+            spellings = (
+                key,
+                *(key.removesuffix(unit) for unit in _PLACE_UNITS),
+                *(key + unit for unit in _PLACE_UNITS),
+            )
         key = next((spelling for spelling in spellings if spelling in self._by_key), key)
-        named, confidence = self._find(key, profile, kind)
+        first, last = self._mentions.spans[index]
+        is_proper = not {"NNP", "SL"}.isdisjoint(self._mentions.words.tags[first : last + 1])
+        named, confidence = self._find(key, profile, kind, is_proper)
         link = None
         if named is None:
-            named = self._by_key[key] = _Named(key, profile.name, kind, index)
+            named = self._by_key[key] = _Named(key, profile.name, kind, index, is_proper)
             if not is_surname(profile):
                 self._by_initial[key[:1]].append(named)
                 for part in set(profile.name):
@@ -72,6 +82,10 @@ class _Names:
             link, named.latest = Link(index, named.latest, confidence), index
             if not is_surname(profile):
                 self._by_key[key] = named
+            if set(named.parts) < set(profile.name):  # or a namesake would pass for the same person
+                for part in set(profile.name) - set(named.parts):
+                    self._by_part[part].append(named)
+                named.key, named.parts = key, profile.name
         if profile.title and profile.title not in HONORIFICS:
             named.titles.add(profile.title)
         if kind is not EntityType.TIME:
@@ -79,7 +93,7 @@ class _Names:
                 self._by_key.setdefault(alias, named)
         return link
 
-    def _find(self, key: str, profile: Profile, kind: EntityType) -> tuple[_Named | None, float]:
+    def _find(self, key: str, profile: Profile, kind: EntityType, is_proper: bool) -> tuple[_Named | None, float]:
         if is_surname(profile):
             named, confidence = self._bearer(profile)
             return (named, confidence) if named else (self._by_key.get(key), _LIKELY)
@@ -88,7 +102,9 @@ class _Names:
             return known, _SURE
         if kind is EntityType.TIME:
             return None, 0.0
-        fuller = [other for other in self._by_part.get(profile.name[-1], ()) if _shares_name(profile, kind, other)]
+        fuller = [
+            other for other in self._by_part.get(profile.name[-1], ()) if _shares_name(profile, kind, is_proper, other)
+        ]
         if not fuller and not known:
             fuller = [other for other in self._by_initial.get(key[:1], ()) if _is_short_for(key, kind, other)]
             kind = EntityType.ORGANIZATION
@@ -117,20 +133,19 @@ class _Names:
         return None, 0.0
 
 
-def _shares_name(profile: Profile, kind: EntityType, other: _Named) -> bool:
+def _shares_name(profile: Profile, kind: EntityType, is_proper: bool, other: _Named) -> bool:
+    """Whether one name is a part of the other. Common nouns, which a caller may give as entities, never are."""
     own, others = set(profile.name), set(other.parts)
     kinds = {kind, other.type} - {EntityType.OTHER}
-    if kinds == {EntityType.PERSON} and (other.type is EntityType.PERSON or other.parts[-1] == profile.name[-1]):
-        return own < others or (others < own and other.parts[-1] == profile.name[-1])
-    # A club or a firm is called by the start of its name; its last word alone is a common noun or a namesake.
-    is_start = other.parts[0] == profile.name[0] and not profile.key.isdigit()
-    return (
-        len(kinds) < 2
-        and kinds.isdisjoint({EntityType.LOCATION, EntityType.PERSON})
-        and own < others
-        and is_start
-        and bool(kinds)
-    )
+    if len(kinds) != 1 or not (own < others or others < own) or not (is_proper or other.is_proper):
+        return False
+    same_start, same_end = other.parts[0] == profile.name[0], other.parts[-1] == profile.name[-1]
+    if kinds == {EntityType.PERSON}:
+        return same_end or (own < others and other.type is EntityType.PERSON)
+    if kinds == {EntityType.LOCATION}:  # an address ends in the place itself
+        return same_end and (is_proper if own < others else other.is_proper) and kind is other.type
+    # A club or a firm goes by the start of its name, or by its end unless that is a common noun.
+    return own < others and (same_start or (is_proper and kind is other.type))
 
 
 def _is_short_for(key: str, kind: EntityType, other: _Named) -> bool:

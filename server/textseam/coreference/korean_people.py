@@ -78,9 +78,6 @@ def _full_name_end(words: Words, first: int, short_titles: dict[str, set[str]]) 
         return last if is_confirmed or title in HONORIFICS or is_personal_name(name) else None
     is_adjacent = is_title("".join(words.forms[last + 1 : last + 2]))
     is_noun = tags[-1] in NOUN_TAGS or (is_adjacent and "NNP" in tags)
-    return (
-        last
-        if len(name) - len(surname) == 2
-        and ((is_confirmed and (is_noun or is_adjacent)) or ("NNP" in tags and is_noun and is_personal_name(name)))
-        else None
-    )
+    looks_like_name = "NNP" in tags and is_noun and is_personal_name(name)
+    is_name = looks_like_name or (is_confirmed and (is_noun or is_adjacent))
+    return last if is_name and len(name) - len(surname) == 2 else None

@@ -1,10 +1,11 @@
-"""Linking Korean demonstrative phrases (이 회사, 이날, 그곳) by rule, from the noun that they end in."""
+"""Linking by rule what no usable Korean corpus teaches: 이 회사, 이날, 그곳, and 그 after a name with a title."""
 
 from collections.abc import Iterator
 
+from textseam.coreference.korean import is_personal_name
 from textseam.coreference.korean_lexicon import HEAD_NOUN_TYPES
 from textseam.coreference.links import Link
-from textseam.coreference.mentions import Mentions
+from textseam.coreference.mentions import TYPES, Mentions
 from textseam.coreference.profiles import Inflection, Kind
 from textseam.coreference.types import EntityType
 
@@ -14,12 +15,37 @@ _DATE_ENDINGS = {"날": "일", "해": "년"}
 
 def phrase_links(mentions: Mentions) -> Iterator[Link]:
     for index, profile in enumerate(mentions.profiles):
+        if profile.kind in (Kind.HE, Kind.SHE) and (link := _titled_topic(mentions, index)):
+            yield link
         if profile.kind is not Kind.DEMONSTRATIVE:
             continue
         # The network has learned how people are referred to, but has seen few other things.
         is_person = mentions.type_of(index) is EntityType.PERSON
         if not is_person and (link := _by_noun(mentions, index) or _by_type(mentions, index)):
             yield link
+
+
+def _titled_topic(mentions: Mentions, index: int) -> Link | None:
+    """The person whom the last sentences were about, if that is a name with a title."""
+    sentence, rivals = mentions.sentences[index], 0
+    if mentions.quotations[index]:
+        return None
+    for other in range(index - 1, max(-1, index - _MENTIONS_BACK), -1):
+        profile = mentions.profiles[other]
+        is_person = mentions.type_of(other) is EntityType.PERSON and profile.kind in (Kind.NAME, Kind.HE, Kind.SHE)
+        if sentence - mentions.sentences[other] > 2:
+            break
+        if not is_person or mentions.quotations[other]:
+            continue
+        if profile.inflection < Inflection.TOPIC:
+            rivals += profile.kind is Kind.NAME
+        elif profile.title and mentions.sentences[other] < sentence:
+            beside = (m for m in _earlier(mentions, other) if mentions.sentences[m] == mentions.sentences[other])
+            rivals += sum(mentions.stated_types[m] == TYPES.index(EntityType.PERSON) for m in beside)
+            return Link(index, other, 0.65 if rivals else 0.95)
+        else:
+            break
+    return None
 
 
 def _earlier(mentions: Mentions, index: int) -> Iterator[int]:
@@ -66,7 +92,7 @@ def _by_type(mentions: Mentions, index: int) -> Link | None:
     fitting = [
         other
         for other in _earlier(mentions, index)
-        if mentions.type_of(other) is wanted
+        if _may_be(mentions, other, wanted)
         and mentions.profiles[other].kind is Kind.NAME
         and mentions.profiles[other].key.endswith(_DATE_ENDINGS.get(noun, ""))
         and mentions.sentences[index] - mentions.sentences[other] <= _SENTENCES_BACK
@@ -83,3 +109,10 @@ def _by_type(mentions: Mentions, index: int) -> Link | None:
         return Link(index, fitting[0], 0.95)
     alone = len({mentions.keys[other] for other in nearest}) == 1
     return Link(index, (prominent or nearest)[0], 0.85 if alone else 0.7 if prominent else 0.45)
+
+
+def _may_be(mentions: Mentions, index: int, wanted: EntityType | None) -> bool:
+    """The network often mistypes a firm that it has never seen, so an untitled subject may be one too."""
+    is_unproven = mentions.stated_types[index] < 0 and mentions.inflections[index] >= Inflection.TOPIC
+    is_unproven &= not is_personal_name(mentions.profiles[index].key)
+    return mentions.type_of(index) is wanted or (wanted is EntityType.ORGANIZATION and bool(is_unproven))

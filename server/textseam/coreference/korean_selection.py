@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from textseam.arrays import Floats, Ints
-from textseam.coreference.korean import is_title, title_after
+from textseam.coreference.korean import is_personal_name, is_title, title_after
 from textseam.coreference.korean_candidates import noun_runs
 from textseam.coreference.korean_lexicon import (
     COUNTRIES,
@@ -27,7 +27,7 @@ from textseam.coreference.words import Span, Words
 _LONGEST_NAME = 4
 """In spaced words, for finding a name again where nothing proposed it."""
 _NAMES_AN_INITIAL = 256
-_SHORT_FORM_ENDINGS = "부처청원위대협련회"
+_SHORT_FORM_ENDINGS = tuple("부처청원위대협련회")
 _PERSON_LOGIT = 1.0
 
 
@@ -97,42 +97,37 @@ class _Selection:
 
     def add_repeats(self) -> None:
         """A name is a name throughout the document, as are its words, its aliases and its short forms."""
-        known: dict[str, Choice] = {}
-        long_names: defaultdict[str, deque[str]] = defaultdict(lambda: deque(maxlen=_NAMES_AN_INITIAL))
-        for choice in self._chosen:
-            if choice.origin is not Origin.PRONOUN:
-                parts, is_personal = self._words.text(choice.span).split(), choice.origin is not Origin.PROPER_NOUNS
-                for wording in (
-                    "".join(parts),
-                    *(part for part in parts if len(part) > 2 and is_personal and not is_title(part)),
-                ):
-                    known.setdefault(squeezed(wording), choice)
-                key = squeezed("".join(parts))
-                if len(key) > 2:
-                    known.setdefault(key.removesuffix("이"), choice)
-                for alias in aliases(self._words, choice.span[1], key):
-                    known.setdefault(alias, choice)
-                if len(key) > 4 and key not in long_names[key[0]]:
-                    long_names[key[0]].append(key)
+        known = self._known_wordings()
         for run in self._runs:
             wordings = [squeezed(self._words.text(stem)) for stem in run]
-            for wording in wordings:
-                if len(wording) in (3, 4) and wording not in known and wording[-1] in _SHORT_FORM_ENDINGS:
-                    known.update(
-                        (wording, known[key]) for key in long_names.get(wording[0], ()) if is_abridged(wording, key)
-                    )
-            for start in range(len(run)):
+            for start, (first, _) in enumerate(run):
                 for end in range(min(len(run), start + _LONGEST_NAME), start, -1):
-                    span, wording = (
-                        (run[start][0], max(run[end - 1][1], int(self._stems[run[end - 1][1], 1]))),
-                        "".join(wordings[start:end]),
-                    )
-                    if (
-                        wording in known
-                        and not self._taken[span[0] : span[1] + 1].any()
-                        and _can_be_name(self._words, span)
-                    ):
-                        self.add(known[wording]._replace(span=span))
+                    if name := known.get("".join(wordings[start:end])):
+                        last = max(run[end - 1][1], int(self._stems[run[end - 1][1], 1]))
+                        if not self._taken[first : last + 1].any() and _can_be_name(self._words, (first, last)):
+                            self.add(name._replace(span=(first, last)))
+
+    def _known_wordings(self) -> dict[str, Choice]:
+        known: dict[str, Choice] = {}
+        long_names: defaultdict[str, deque[str]] = defaultdict(lambda: deque(maxlen=_NAMES_AN_INITIAL))
+        for name in (choice for choice in self._chosen if choice.origin is not Origin.PRONOUN):
+            text = self._words.text(name.span)
+            key = squeezed(text)
+            wordings = [key, *aliases(self._words, name.span[1], key)]
+            if len(key) > 2:
+                wordings.append(key.removesuffix("이"))
+            if not name.is_thing:
+                wordings += [squeezed(part) for part in text.split() if len(part) > 2 and not is_title(part)]
+            for wording in wordings:
+                known.setdefault(wording, name)
+            if len(key) > 4 and key not in long_names[key[0]]:
+                long_names[key[0]].append(key)
+
+        stems = (stem for run in self._runs for stem in run if self._words.forms[stem[1]].endswith(_SHORT_FORM_ENDINGS))
+        for short in {squeezed(self._words.text(stem)) for stem in stems} - known.keys():
+            if len(short) in (3, 4):
+                known.update((short, known[key]) for key in long_names[short[0]] if is_abridged(short, key))
+        return known
 
     def with_phrases(self, phrases: list[Choice]) -> Iterator[Choice]:
         """The names with the nouns that complete them, and then the phrases that do not end in either."""
@@ -149,24 +144,18 @@ class _Selection:
         used = np.zeros(len(self._words), bool)
         for choice in phrases:
             first, last = choice.span
-            is_whole = self._stems[first, 0] == first and self._stems[last, 1] <= last
-            is_title_of_name = (
-                is_title(self._words.forms[last])
-                and self._words.tags[last - 1] in NOUN_TAGS
-                and self._taken[max(0, min(first, last) - 1) : last].any()
-            )
-            extends_name = self._taken[first : last + 1].any() and NOUN_TAGS.issuperset(
-                self._words.tags[first : last + 1]
-            )
-            if (
-                is_whole
-                and not is_title_of_name
-                and not extends_name
-                and not self._taken[last]
-                and not used[first : last + 1].any()
-            ):
+            if not used[first : last + 1].any() and self._stands_alone(first, last):
                 used[first : last + 1] = True
                 yield choice
+
+    def _stands_alone(self, first: int, last: int) -> bool:
+        """Whether a phrase is whole words, and more than a name with its title or its compound."""
+        tags, taken = self._words.tags, self._taken
+        if taken[last] or self._stems[first, 0] != first or self._stems[last, 1] > last:
+            return False
+        if is_title(self._words.forms[last]) and tags[last - 1] in NOUN_TAGS and taken[max(0, first - 1) : last].any():
+            return False
+        return not (taken[first:last].any() and NOUN_TAGS.issuperset(tags[first : last + 1]))
 
     def _completed(self, name: Choice, following: list[Span]) -> Choice | None:
         """In 노벨 화학상, the mention is the whole compound. None for a name that only modifies another name."""
@@ -180,23 +169,22 @@ class _Selection:
             if self._taken[start : end + 1].any():
                 return None
             last = end
-        return (
-            name if last == name.span[1] else Choice((first, last), name.proposal, Origin.PROPER_NOUNS, is_thing=True)
-        )
+        if last == name.span[1]:
+            return name
+        return Choice((first, last), name.proposal, Origin.PROPER_NOUNS, is_thing=True)
 
     def _without_title(self, span: Span) -> Span:
         """A title belongs to the mention only after a bare surname, and its country (프랑스 대통령) never."""
-        first, last = span
-        title = int(self._stems[last, 0])
-        if (
-            title > first
-            and is_title(self._words.text((title, last)))
-            and self._words.text((first, title - 1)) not in SURNAMES
-        ):
-            return self._without_title((first, title - 1))
-        if first < title and self._words.text((title, last)) in COUNTRIES and title_after(self._words, last):
-            return first, title - 1
-        return span
+        words, (first, last) = self._words, span
+        start = int(self._stems[last, 0])
+        if start <= first:
+            return span
+        final, rest = words.text((start, last)), (first, start - 1)
+        if is_title(final) and words.text(rest) not in SURNAMES:
+            return self._without_title(rest)
+        if is_personal_name(final) and set(words.tags[first:start]) == {"NNG"}:  # 피아니스트 류하은
+            return start, last
+        return rest if final in COUNTRIES and title_after(words, last) else span
 
 
 def _trimmed(words: Words, first: int, last: int) -> Span:
@@ -223,12 +211,7 @@ def _is_proper(words: Words, span: Span) -> bool:
 def _can_be_name(words: Words, span: Span) -> bool:
     """Not one letter, a bare title or class noun, or the unit after a number."""
     first, last = span
-    is_unit = words.tags[first] == "SL" and first > 0 and words.tags[first - 1] == "SN"
+    if words.tags[last] == "SL" and "SN" in words.tags[max(0, first - 1) : first + 1]:
+        return False
     text = words.text(span)
-    return (
-        len(text) > 1
-        and text not in TITLES
-        and text not in HEAD_NOUN_TYPES
-        and not is_unit
-        and not (words.tags[first] == "SN" and words.tags[last] == "SL")
-    )
+    return len(text) > 1 and text not in TITLES and text not in HEAD_NOUN_TYPES

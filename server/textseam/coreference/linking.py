@@ -9,7 +9,7 @@ from textseam.coreference.korean_names import name_links
 from textseam.coreference.korean_phrases import phrase_links
 from textseam.coreference.links import Link
 from textseam.coreference.memory import EntityMemory
-from textseam.coreference.mentions import Mentions
+from textseam.coreference.mentions import ROLES, Mentions
 from textseam.coreference.pairs import NOTHING
 from textseam.coreference.profiles import Inflection, Kind
 from textseam.coreference.scoring import Shortlists
@@ -18,8 +18,8 @@ from textseam.inference.call import current_call
 
 _ODDS = 0.8
 """A mention joins its best entity if that is at least this likely, relative to its being new."""
-_PRONOUN_PENALTY = 2.0
-"""Taken off the score of "he" or "she" being new. Training passages often open mid-story; whole documents do not."""
+_PRONOUN_PENALTY, _NEUTER_PENALTY = 2.0, 0.5
+"""Taken off the score of a pronoun being new. Training passages often open mid-story; whole documents do not."""
 _FADED_SENTENCES = 150
 """Only a name or a narrator is remembered for longer."""
 _NEGLIGIBLE = 0.004
@@ -58,7 +58,12 @@ def _chances(mentions: Mentions, shortlists: Shortlists) -> Floats:
         (mentions.inflections == Inflection.PLURAL) & (mentions.kinds != Kind.NAME)
     )
     barred = faded | (is_singular[:, None] & is_plural[antecedents])
-    being_new = np.where(is_singular, -_PRONOUN_PENALTY, 0).astype(np.float32)
+    is_neuter = np.isin(mentions.kinds, (Kind.IT, Kind.THEY)) & (not mentions.discourse.is_korean)
+    is_bound = (is_neuter & (mentions.inflections == Inflection.POSSESSIVE)) | (mentions.kinds == Kind.SELF)
+    is_referring = is_neuter & (mentions.candidates.roles[:, ROLES.index("expl")] < 0.2)
+    being_new = -np.select([is_singular | is_bound, is_referring], [_PRONOUN_PENALTY, _NEUTER_PENALTY], 0).astype(
+        np.float32
+    )
     chances: Floats = softmax(np.column_stack([being_new, np.where(barred, NOTHING, shortlists.scores)]), axis=1)
     return chances
 

@@ -49,7 +49,7 @@ def passage_numbers(words: Words) -> Ints:
     opens = document.starts_paragraph.copy()
     if document.speakers:
         opens[1:] |= np.array([a != b for a, b in zip(document.speakers, document.speakers[1:], strict=False)], bool)
-    numbers: Ints = np.cumsum(opens)[words.sentences]
+    numbers: Ints = np.cumsum(opens.astype(np.int64))[words.sentences]
     return numbers
 
 

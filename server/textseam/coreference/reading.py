@@ -14,6 +14,7 @@ from textseam.coreference.proposals import NAME_THRESHOLD, PHRASE_THRESHOLD, Met
 from textseam.coreference.windows import PHRASE_SHARE, Window, cut_windows
 from textseam.coreference.words import Span
 from textseam.inference.backend import Tensors
+from textseam.inference.call import current_call
 from textseam.inference.models import Models
 from textseam.inference.tokens import bucket
 
@@ -65,6 +66,7 @@ def read_mentions(
         spans, origins, is_thing = spans[order], origins[order], np.zeros(len(order))
     if not len(order):
         return None
+    current_call().check()
 
     types, genders, roles = np.split(found["classes"][order], [len(TYPES), len(TYPES) + len(GENDERS)], axis=1)
     types[is_thing > 0] = PROBABLY_OTHER

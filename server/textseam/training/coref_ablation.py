@@ -33,7 +33,8 @@ _STEPS = {
 
 def train(run: TrainingRun) -> None:
     [corpus] = run.corpora[:1] or ["kaist_expert"]
-    records, states, rows = read_documents(run.data, corpus, "test"), StateCache(run.cache, run.threads), []
+    records, states = read_documents(run.data, corpus, "test"), StateCache(run.cache, run.threads)
+    rows: list[list[str | float]] = []
     for step, method in _STEPS.items():
         seed(run)
         source = make_source(corpus, _texts(run.data, corpus, method), method)

@@ -45,7 +45,7 @@ def make_example(text: LabelledText, tokenizer: Tokenizer, method: Method) -> Ex
     marked |= {offsets for cluster in text.clusters for offsets in cluster}
     spans: dict[Offsets, Span] = {offsets: span for offsets in marked if (span := words.covering(*offsets))}
 
-    clusters, genders = {}, {}
+    clusters, genders = dict[Span, int](), dict[Span, int]()
     for number, cluster in enumerate(text.clusters):
         members = [spans[offsets] for offsets in cluster if offsets in spans]
         clusters |= dict.fromkeys(members, number)

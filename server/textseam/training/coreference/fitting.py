@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors.torch import save_file
@@ -50,7 +51,7 @@ def fit(
     total = sum(map(len, plan))
     matrices = [weight for weight in networks.parameters() if weight.dim() > 1]
     others = [weight for weight in networks.parameters() if weight.dim() <= 1]
-    groups = [{"params": matrices}, {"params": others, "weight_decay": 0.0}]
+    groups: list[dict[str, Any]] = [{"params": matrices}, {"params": others, "weight_decay": 0.0}]
     optimiser = torch.optim.AdamW(groups, _LEARNING_RATE, (0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True)
     warm_up = min(_WARM_UP_STEPS, total / 10)
     schedule = torch.optim.lr_scheduler.LambdaLR(

@@ -78,7 +78,7 @@ class BatchLoss:
             span_logits = logits[rows, cells[:, 1], np.minimum(cells[:, 2] - cells[:, 1], WIDEST_SPAN - 1)]
             sizes = [len(spans) for spans in chosen]
             for placed, own, *tensors in zip(
-                batch, chosen, mentions.split(sizes), span_logits.split(sizes), roles.split(sizes), strict=True
+                batch, chosen, *(torch.split(part, sizes) for part in (mentions, span_logits, roles)), strict=True
             ):
                 if own:
                     self._add_mention_losses(placed.example, own, *tensors)
