@@ -39,8 +39,7 @@ def train(run: TrainingRun) -> None:
     names = run.corpora or treebank_names(run.data, "train")
     if not names:
         raise SetupError(f"{run.data / 'syntax'} has no file named <corpus>.train.conllu")
-    torch.manual_seed(run.seed)
-    torch.set_num_threads(run.threads)
+    run.seeded()
     encoder = PublicEncoder.fetch(None)
     tokenizer, trunk = Tokenizer(encoder.tokenizer_file), TrunkStates(encoder, [TRUNK_DEPTH], run.threads)
 

@@ -36,8 +36,7 @@ _SECTIONS_PER_DOCUMENT = 2
 
 
 def train(run: TrainingRun) -> None:
-    torch.manual_seed(run.seed)
-    torch.set_num_threads(run.threads)
+    run.seeded()
     encoder = PublicEncoder.fetch(None)
     tokenizer, trunk = Tokenizer(encoder.tokenizer_file), TrunkStates(encoder, [0], run.threads)
 
