@@ -106,12 +106,14 @@ async def overload(address, seconds):
         peak, passed = await load.peak_rate(seconds), True
         print(f"peak: {peak:.1f} articles a second from {PEAK_CALLERS} callers")
         for timeout in (None, 1.0):
+            own_cpu = time.process_time()
             offering = asyncio.create_task(load.offer(OVERLOAD * peak, seconds, timeout))
             checks, decisions = await beside(offering)
             results, goodput = offering.result()
             print(
                 f"{OVERLOAD} times that, deadline {timeout}: goodput {goodput:.1f} ({goodput / peak:.0%} of the peak)"
             )
+            print(f"  the load generator itself took {(time.process_time() - own_cpu) / seconds:.2f} of a core")
             for code in Counter(code for code, *_ in results):
                 print(f"  {code}: {milliseconds([ended - began for each, began, ended in results if each == code])}")
             print(f"  health: {milliseconds(checks)}\n  stream: {milliseconds(decisions)}")

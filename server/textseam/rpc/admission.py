@@ -101,7 +101,7 @@ class Lane:
         answer: asyncio.Future[T] = loop.create_future()
         working = self._threads.submit(contextvars.copy_context().run, _work_for, call, work)
         # The slot is held until the thread is really free, even if the caller has left.
-        working.add_done_callback(partial(loop.call_soon_threadsafe, self._finish, ticket, answer))
+        working.add_done_callback(lambda _: loop.call_soon_threadsafe(partial(self._finish, ticket, answer, working)))
         try:
             return await answer
         except asyncio.CancelledError:
