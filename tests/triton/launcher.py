@@ -125,11 +125,17 @@ class LocalTriton:
         return f"Its exit status is {self.process.poll()}, and its log ends:\n{log[-4000:]}"
 
     def kill(self):
-        """SIGKILL, which is also the quick way to be rid of it. Its model processes notice, and exit."""
+        """SIGKILL, which is also the quick way to be rid of it."""
         if self.process is None:
             return
         self.process.kill()
         self.process.wait()
+        # Most of its model processes notice and exit, but some hang. Their command lines name our private folder.
+        for command_line in Path("/proc").glob("[0-9]*/cmdline"):
+            with suppress(OSError):
+                program, _, arguments = command_line.read_bytes().partition(b"\0")
+                if program.endswith(b"_backend_stub") and arguments.startswith(os.fsencode(f"{self._scratch.name}/")):
+                    os.kill(int(command_line.parent.name), signal.SIGKILL)
         for region in Path("/dev/shm").glob(f"{Path(self._scratch.name).name}*"):  # it had no time to free them
             region.unlink(missing_ok=True)
         self._scratch.cleanup()
