@@ -5,6 +5,7 @@ import json
 import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
 import grpc
@@ -22,8 +23,10 @@ _URGENT_PRIORITY, _DEFAULT_PRIORITY = 1, 0
 _CANCELLATION_POLL_SECONDS = 0.05
 _CONFIG_TIMEOUT_SECONDS = 5.0
 _FULL_QUEUE_RETRY_SECONDS = 0.25
+_NEW_CHANNEL_SECONDS = 5.0
 # Triton reports a full queue and its own death as UNAVAILABLE alike. Only these words tell them apart.
 _FULL_QUEUE_WORDS = ("Exceeds maximum queue size", "Request timeout expired")
+_UNREACHABLE = "Triton cannot be reached; it is down, or its address or TLS settings are wrong"
 
 _CHANNEL_OPTIONS = [
     ("grpc.max_send_message_length", -1),
@@ -34,6 +37,7 @@ _CHANNEL_OPTIONS = [
     ("grpc.dns_min_time_between_resolutions_ms", 2000),
     ("grpc.initial_reconnect_backoff_ms", 200),
     ("grpc.max_reconnect_backoff_ms", 1000),
+    ("grpc.use_local_subchannel_pool", 1),  # or a new channel would inherit the old one's connections
     # A node that vanishes closes no connection, and calls without a deadline would wait for ever.
     ("grpc.keepalive_time_ms", 20_000),
     ("grpc.keepalive_timeout_ms", 10_000),
@@ -61,7 +65,11 @@ class TritonBackend:
         self._headers = headers
         self._on_batch = on_batch
         self._loop = asyncio.get_running_loop()
-        self._client = InferenceServerClient(f"dns:///{address}", creds=credentials, channel_args=_CHANNEL_OPTIONS)
+        self._connect = partial(
+            InferenceServerClient, f"dns:///{address}", creds=credentials, channel_args=_CHANNEL_OPTIONS
+        )
+        self._client = self._connect()
+        self._failing_since: float | None = None
 
     def submit(self, model: str, inputs: Tensors) -> Future[Tensors]:
         return asyncio.run_coroutine_threadsafe(self._run(model, inputs, current_call(), self._headers()), self._loop)
@@ -75,13 +83,26 @@ class TritonBackend:
             try:
                 found = await self._client.get_model_config(name, client_timeout=_CONFIG_TIMEOUT_SECONDS)
             except InferenceServerException as error:
+                await self._replace_failing_channel()
                 raise _unavailable(name, error) from None
+            self._failing_since = None
             version = found.config.parameters[VERSION_PARAMETER].string_value
             if version != stored.version:
                 raise BackendUnavailableError(
                     f"Triton has version {version or 'unknown'} of the model {name}, and this server needs "
                     f"{stored.version}; give both the same built model repository"
                 )
+
+    async def _replace_failing_channel(self) -> None:
+        """A headless service has no address while Triton is down, and after each failed look-up gRPC waits longer.
+
+        No option shortens that wait, which grows to two minutes. A new channel starts afresh.
+        """
+        if self._failing_since is None:
+            self._failing_since = time.monotonic()
+        elif time.monotonic() - self._failing_since >= _NEW_CHANNEL_SECONDS:
+            failing, self._client, self._failing_since = self._client, self._connect(), None
+            await failing.close()
 
     async def _run(self, model: str, inputs: Tensors, call: Call, headers: dict[str, str]) -> Tensors:
         call.check()
@@ -112,6 +133,8 @@ async def _unless_abandoned(request: Awaitable[Any], call: Call) -> Any:
     try:
         while not (await asyncio.wait([running], timeout=_CANCELLATION_POLL_SECONDS))[0]:
             call.check()
+        if running.cancelled():  # its channel was closed; a CancelledError would also end whichever task waits on it
+            raise BackendUnavailableError(_UNREACHABLE)
         return running.result()
     finally:
         running.cancel()
@@ -136,4 +159,4 @@ def _unavailable(model: str, error: InferenceServerException) -> BackendUnavaila
     """Triton's own words stay out of it: they can hold addresses and the values of tensors."""
     if _code(error) == "NOT_FOUND" or f"'{model}'" in error.message():
         return BackendUnavailableError(f"Triton has not loaded the model {model}")
-    return BackendUnavailableError("Triton cannot be reached; it is down, or its address or TLS settings are wrong")
+    return BackendUnavailableError(_UNREACHABLE)

@@ -25,6 +25,7 @@ _TOLERANCE = {"cpu": 0.02, "gpu": 0.1}
 _POLL_SECONDS = 1.0
 _KNOWN_ANSWER_PERIOD_SECONDS = 30.0
 _KNOWN_ANSWER_TIMEOUT_SECONDS = 10.0
+_WARM_UP_TIMEOUT_SECONDS = 60.0
 
 
 def check_known_answers(models: Models, timeout: float | None = None) -> None:
@@ -111,7 +112,9 @@ class TritonWatch:
                 self._readiness.backend_suspected, self._answers_due = False, 0.0
                 await asyncio.to_thread(check_known_answers, self._models, _KNOWN_ANSWER_TIMEOUT_SECONDS)
                 if self._warm_up:
-                    await asyncio.to_thread(self._warm_up)
+                    # Urgent, because other replicas may keep Triton full; timed, or a stall would stop the watch.
+                    with Call(time.monotonic() + _WARM_UP_TIMEOUT_SECONDS, urgent=True).active():
+                        await asyncio.to_thread(self._warm_up)
                     self._warm_up = None
                 self._answers_due = time.monotonic() + _KNOWN_ANSWER_PERIOD_SECONDS
         except OverloadedError:
