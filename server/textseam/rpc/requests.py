@@ -8,6 +8,7 @@ from google.protobuf.message import Message
 from textseam.analysis.types import AnalysisOptions
 from textseam.coreference.types import CoreferenceOptions, Entity, EntityType
 from textseam.errors import InvalidInputError
+from textseam.inference.call import current_call
 from textseam.segmentation.types import (
     Granularity,
     HybridOptions,
@@ -21,6 +22,7 @@ from textseam.settings import Settings
 from textseam.text.document import Document, Utterance
 from textseam.text.offsets import OffsetMap, OffsetUnit
 from textseam.text.parsing import parse_text, parse_utterances
+from textseam.topics.extractor import check_query
 from textseam.topics.types import FeatureWeights, TopicMethod, TopicOptions
 from textseam_client.v1 import discourse_pb2 as pb
 
@@ -72,7 +74,7 @@ def check_limits(request: DocumentRequest, settings: Settings) -> None:
     check_length("document.text", characters, settings)
     check_length("document.sentences", sum([len(each.text) for each in document.sentences]) + count - 1, settings)
     check_length("document.title", len(document.title), settings)
-    check_length("query", len(getattr(request, "query", "")), settings)
+    check_query(getattr(request, "query", ""))
 
 
 def parsed_document(document: pb.Document, settings: Settings) -> Document:
@@ -80,7 +82,11 @@ def parsed_document(document: pb.Document, settings: Settings) -> Document:
         utterances = [utterance(sentence) for sentence in document.sentences]
         return parse_utterances(utterances, title=document.title, language=document.language)
     return parse_text(
-        document.text, title=document.title, language=document.language, max_sentences=settings.max_document_sentences
+        document.text,
+        title=document.title,
+        language=document.language,
+        max_sentences=settings.max_document_sentences,
+        check=current_call().check,
     )
 
 

@@ -40,14 +40,18 @@ def topic_sentences_within(
     return [_extract(encoded, Passage.of(encoded.document, start, end), options) for start, end in spans]
 
 
+def check_query(query: str) -> None:
+    if len(query) > MAX_QUERY_CHARS:
+        raise InvalidInputError("query", f"has more than the limit of {MAX_QUERY_CHARS} characters")
+
+
 def _validate(options: TopicOptions) -> None:
     for field, value in (("count", options.count), ("max_chars", options.max_chars)):
         if value < 0:
             raise InvalidInputError(field, "must not be negative")
     if options.count and options.max_chars:
         raise InvalidInputError("max_chars", "takes the place of count, so set only one of them")
-    if len(options.query) > MAX_QUERY_CHARS:
-        raise InvalidInputError("query", f"has more than the limit of {MAX_QUERY_CHARS} characters")
+    check_query(options.query)
     for name, weight in asdict(options.weights).items():
         if not 0 <= weight <= MAX_WEIGHT:
             raise InvalidInputError(f"weights.{name}", f"must be from 0 to {MAX_WEIGHT:g}")
