@@ -50,3 +50,8 @@ def test_a_bad_file_is_explained(tmp_path, content, cause):
         (tmp_path / "own.tsv").write_bytes(content)
     with pytest.raises(SetupError, match=cause):
         Thesaurus.load(tmp_path / "own.tsv")
+
+
+def test_a_header_may_follow_comments_and_blank_lines(tmp_path):
+    (tmp_path / "own.tsv").write_text("# ours\n\nlemma\tpos\tconcepts\nbank\tn\t1-n 2-n\n")
+    assert Thesaurus.load(tmp_path).attributes("bank") == {"1-n", "2-n"}

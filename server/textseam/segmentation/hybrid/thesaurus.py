@@ -51,8 +51,8 @@ class Thesaurus:
 def read_links(file: Path) -> Iterator[tuple[str, list[str]]]:
     """Each line's name, and what it links to: its other fields, or under a header the list in one named column."""
     columns = None
-    for number, fields in _rows(file):
-        if number == 1 and (columns := _columns([field.lower() for field in fields])):
+    for position, (number, fields) in enumerate(_rows(file)):
+        if position == 0 and (columns := _columns([field.lower() for field in fields])):
             continue
         if columns:
             name, listed = (fields[column] if column < len(fields) else "" for column in columns)
