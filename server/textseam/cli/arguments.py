@@ -144,7 +144,7 @@ def _add_engine(command: argparse.ArgumentParser) -> None:
     remote.add_argument("--tls-ca", type=Path, metavar="FILE", help="The authority that signed its certificate")
     remote.add_argument("--tls-cert", type=Path, metavar="FILE", help="Your certificate, for mutual TLS")
     remote.add_argument("--tls-key", type=Path, metavar="FILE", help="Its private key")
-    remote.add_argument("--token-file", type=Path, metavar="FILE", help="Send its first line as a bearer token")
+    remote.add_argument("--token-file", type=Path, metavar="FILE", help="Send the first bearer token in this file")
     remote.add_argument("--timeout", type=float, metavar="SECONDS", help="For each document (default: by its size)")
     _add_settings(command.add_argument_group("in-process"), IN_PROCESS_SETTINGS)
 

@@ -1,6 +1,7 @@
 """The client that a task command calls: a server's, or the models in this process."""
 
 from argparse import Namespace
+from pathlib import Path
 
 from textseam.cli.arguments import IN_PROCESS_SETTINGS
 from textseam.errors import SetupError
@@ -30,11 +31,9 @@ def refuse_flags(arguments: Namespace, names: tuple[str, ...], cause: str) -> No
 def _connect(arguments: Namespace) -> Client:
     files = (arguments.tls_ca, arguments.tls_cert, arguments.tls_key)
     try:
-        words = arguments.token_file.read_text(encoding="utf-8-sig").split() if arguments.token_file else [""]
-        if not words:
-            raise ValueError(f"{arguments.token_file} holds no token")
+        token = _first_token(arguments.token_file) if arguments.token_file else ""
         tls = Tls(*files) if any(files) else arguments.tls
-        client = Client(arguments.server, tls=tls, token=words[0], timeout=arguments.timeout)
+        client = Client(arguments.server, tls=tls, token=token, timeout=arguments.timeout)
     except ValueError as error:
         raise SetupError(f"--server: {error}") from None
     # A mistyped address should not cost the half minute that the client would wait for a restart.
@@ -45,3 +44,11 @@ def _connect(arguments: Namespace) -> Client:
         advice = "Check --token-file" if error.code.name == "UNAUTHENTICATED" else "Check the address and the TLS flags"
         raise SetupError(f"cannot use the server at {arguments.server}. {advice}. ({error})") from None
     return client
+
+
+def _first_token(token_file: Path) -> str:
+    """The file may be the server's own, which can have comments."""
+    for line in map(str.strip, token_file.read_text(encoding="utf-8-sig").splitlines()):
+        if line and not line.startswith("#"):
+            return line
+    raise ValueError(f"{token_file} holds no token")
