@@ -1,3 +1,4 @@
+import threading
 import time
 
 import pytest
@@ -70,3 +71,14 @@ def test_a_refusal_or_a_long_outage_ends_the_stream(scripted, connect):
 def test_one_string_is_not_taken_for_many_sentences(scripted, connect):
     with pytest.raises(TypeError, match="not one str"):
         list(connect(scripted().address).segment_stream("Hello there."))
+
+
+def test_an_idle_stream_whose_source_has_ended_meanwhile_gets_its_last_decisions(scripted, connect):
+    server, source_ended = scripted([IDLE], answers_first=2), threading.Event()
+    server.stream_failed.set = lambda: source_ended.wait(30) and time.sleep(0.2)
+
+    def speaker():
+        yield from SENTENCES
+        source_ended.set()
+
+    assert decided(connect(server.address, retry_seconds=0).segment_stream(speaker())) == DECIDED

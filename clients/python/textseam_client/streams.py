@@ -71,8 +71,8 @@ class Backlog:
         self.opening = pb.SegmentStreamRequest(resume_token=response.resume_token)
 
     def was_idle(self, error: RpcError) -> bool:
-        """Whether the server ended the stream for its silence. It should then reopen only when someone speaks."""
-        return trailer(error, REASON) == "STREAM_IDLE" and not self.source_ended
+        """Whether the server ended the stream for its silence. It should reopen when the source speaks or ends."""
+        return trailer(error, REASON) == "STREAM_IDLE"
 
     def raise_source_error(self) -> None:
         if self._source_error:
