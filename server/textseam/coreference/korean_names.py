@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from textseam.coreference.korean import is_personal_name, same_title
-from textseam.coreference.korean_lexicon import HONORIFICS, SURNAMES, TITLE_PREFIXES
+from textseam.coreference.korean_lexicon import COUNTRIES, HONORIFICS, SURNAMES, TITLE_PREFIXES
 from textseam.coreference.korean_short_forms import aliases, is_abridged, squeezed
 from textseam.coreference.links import Link
 from textseam.coreference.mentions import Mentions
@@ -33,13 +33,11 @@ class _Named:
 
 
 def name_links(mentions: Mentions) -> Iterator[Link]:
-    names = _Names(mentions)
+    names, forms = _Names(mentions), mentions.words.forms
     counts = np.bincount(mentions.keys)[mentions.keys]
     for index, profile in enumerate(mentions.profiles):
         # A spelling in brackets that is never used again is a gloss, not a mention.
-        is_gloss = (
-            counts[index] == 1 and mentions.words.forms[mentions.spans[index][0] - 1] == "(" and not profile.title
-        )
+        is_gloss = counts[index] == 1 and forms[mentions.spans[index][0] - 1] == "(" and not profile.title
         if profile.kind is Kind.NAME and not is_gloss and (link := names.add(index, profile)):
             yield link
 
@@ -60,6 +58,7 @@ class _Names:
     def add(self, index: int, profile: Profile) -> Link | None:
         kind = self._mentions.type_of(index)
         key = profile.key if is_surname(profile) else squeezed("".join(profile.name)) or profile.key
+        key = "대한민국" if key == "한국" else key
         spellings: tuple[str, ...] = (key, key.removesuffix("이"), f"{key}이")  # 지훈 is 지훈이
         if kind is EntityType.LOCATION:  # and 대전 is 대전시
             spellings = (
@@ -145,12 +144,12 @@ def _shares_name(profile: Profile, kind: EntityType, is_proper: bool, other: _Na
     if kinds == {EntityType.LOCATION}:  # an address ends in the place itself
         return same_end and (is_proper if own < others else other.is_proper) and kind is other.type
     # A club or a firm goes by the start of its name, or by its end unless that is a common noun.
-    return own < others and (same_start or (is_proper and kind is other.type))
+    return own < others and kind is other.type and (same_start or is_proper)
 
 
 def _is_short_for(key: str, kind: EntityType, other: _Named) -> bool:
     """The plain start of a name counts only if it is an organisation too: 서울 is not 서울대학교."""
-    if other.type is not EntityType.ORGANIZATION or not is_abridged(key, other.key):
+    if other.type is not EntityType.ORGANIZATION or key in COUNTRIES or not is_abridged(key, other.key):
         return False
     if other.key.startswith(key):
         return kind is EntityType.ORGANIZATION or (key[-1] in "위대" and len(key) > 2)

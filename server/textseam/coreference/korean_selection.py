@@ -1,6 +1,6 @@
 """Settling the Korean candidates. Rules and two detectors propose overlapping spans, and a name needs just one."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -28,6 +28,7 @@ _LONGEST_NAME = 4
 """In spaced words, for finding a name again where nothing proposed it."""
 _NAMES_AN_INITIAL = 256
 _SHORT_FORM_ENDINGS = tuple("부처청원위대협련회")
+NO_PROPOSAL = -1
 _PERSON_LOGIT = 1.0
 
 
@@ -46,7 +47,8 @@ def select(words: Words, spans: Ints, logits: Floats, origins: Ints) -> list[Cho
     proposals = [Choice(_trimmed(words, *spans[index].tolist()), index, Origin(origins[index])) for index in order]
     phrases = [c for c in proposals if c.origin is Origin.PHRASE]
     people = [c for c in phrases if logits[c.proposal] > _PERSON_LOGIT and _is_proper(words, c.span)]
-    selection, personal = _Selection(words), {c.span for c in phrases if logits[c.proposal] > -_PERSON_LOGIT}
+    personal = {c.span for c in phrases if logits[c.proposal] > -_PERSON_LOGIT}
+    selection = _Selection(words, {c.span[1] for c in phrases if logits[c.proposal] > _PERSON_LOGIT})
     for choice in proposals:
         if choice.origin in (Origin.PRONOUN, Origin.ENTITY):
             selection.add(choice._replace(is_thing=choice.origin is Origin.PRONOUN and choice.span not in personal))
@@ -60,7 +62,9 @@ def select(words: Words, spans: Ints, logits: Floats, origins: Ints) -> list[Cho
 
 
 class _Selection:
-    def __init__(self, words: Words) -> None:
+    def __init__(self, words: Words, people: set[int]) -> None:
+        """`people` holds the last word of each phrase for a person."""
+        self._people = people
         self._words, self._runs = words, list(noun_runs(words))
         self._chosen: list[Choice] = []
         self._taken = np.zeros(len(words), bool)
@@ -104,7 +108,10 @@ class _Selection:
                 for end in range(min(len(run), start + _LONGEST_NAME), start, -1):
                     if name := known.get("".join(wordings[start:end])):
                         last = max(run[end - 1][1], int(self._stems[run[end - 1][1], 1]))
-                        if not self._taken[first : last + 1].any() and _can_be_name(self._words, (first, last)):
+                        is_free = not self._taken[first : last + 1].any() and (
+                            name.proposal != NO_PROPOSAL or last not in self._people
+                        )
+                        if is_free and _can_be_name(self._words, (first, last)):
                             self.add(name._replace(span=(first, last)))
 
     def _known_wordings(self) -> dict[str, Choice]:
@@ -127,6 +134,14 @@ class _Selection:
         for short in {squeezed(self._words.text(stem)) for stem in stems} - known.keys():
             if len(short) in (3, 4):
                 known.update((short, known[key]) for key in long_names[short[0]] if is_abridged(short, key))
+
+        # A long noun that keeps recurring is a term of this document, and serves as a name does.
+        free = [(run[0][0], run[-1][1]) for run in self._runs if not self._taken[run[0][0] : run[-1][1] + 1].any()]
+        tags = self._words.tags
+        terms = Counter(squeezed(self._words.text(s)) for s in free if tags[s[1]] == "NNG" and tags[s[0]] != "SN")
+        for term, count in terms.items():
+            if len(term) >= 3 and count >= 3:
+                known.setdefault(term, Choice((0, 0), NO_PROPOSAL, Origin.PROPER_NOUNS, is_thing=True))
         return known
 
     def with_phrases(self, phrases: list[Choice]) -> Iterator[Choice]:

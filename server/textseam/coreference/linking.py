@@ -9,10 +9,11 @@ from textseam.coreference.korean_names import name_links
 from textseam.coreference.korean_phrases import phrase_links
 from textseam.coreference.links import Link
 from textseam.coreference.memory import EntityMemory
-from textseam.coreference.mentions import ROLES, Mentions
+from textseam.coreference.mentions import ROLES, TYPES, Mentions
 from textseam.coreference.pairs import NOTHING
 from textseam.coreference.profiles import Inflection, Kind
 from textseam.coreference.scoring import Shortlists
+from textseam.coreference.types import EntityType
 from textseam.coreference.voices import Voices
 from textseam.inference.call import current_call
 
@@ -22,6 +23,7 @@ _PRONOUN_PENALTY, _NEUTER_PENALTY = 2.0, 0.5
 """Taken off the score of a pronoun being new. Training passages often open mid-story; whole documents do not."""
 _FADED_SENTENCES = 150
 """Only a name or a narrator is remembered for longer."""
+_IMPERSONAL = [TYPES.index(kind) for kind in TYPES if kind not in (EntityType.PERSON, EntityType.OTHER)]
 _NEGLIGIBLE = 0.004
 
 
@@ -40,11 +42,15 @@ def link_mentions(mentions: Mentions, shortlists: Shortlists, voices: Voices, us
         if link is None and eligible[index] and index not in voices.settled and chances[index, 0] < 1 / (1 + _ODDS):
             link = _best_entity(memory, index, shortlists.antecedents[index].tolist(), chances[index].tolist())
         recalled = names.recall(index) if names and eligible[index] else None
-        if link is None and recalled and memory.may_join(index, recalled.antecedent):
-            link = recalled
         if link is not None:
+            # A name that so far has joined only pronouns may still be one that was heard before.
+            if recalled and (recalled.confidence < 0.5 or memory.is_named(link.antecedent)):
+                recalled = None
             memory.join(link.mention, link.antecedent)
             links.append(link)
+        if recalled and memory.may_join(index, recalled.antecedent):
+            memory.join(index, recalled.antecedent)
+            links.append(recalled)
     return links
 
 
@@ -57,7 +63,8 @@ def _chances(mentions: Mentions, shortlists: Shortlists) -> Floats:
     is_plural = np.isin(mentions.kinds, (Kind.WE, Kind.LIST)) | (
         (mentions.inflections == Inflection.PLURAL) & (mentions.kinds != Kind.NAME)
     )
-    barred = faded | (is_singular[:, None] & is_plural[antecedents])
+    is_impersonal = np.isin(mentions.stated_types, _IMPERSONAL)
+    barred = faded | (is_singular[:, None] & (is_plural | is_impersonal)[antecedents])
     is_neuter = np.isin(mentions.kinds, (Kind.IT, Kind.THEY)) & (not mentions.discourse.is_korean)
     is_bound = (is_neuter & (mentions.inflections == Inflection.POSSESSIVE)) | (mentions.kinds == Kind.SELF)
     is_referring = is_neuter & (mentions.candidates.roles[:, ROLES.index("expl")] < 0.2)
@@ -79,6 +86,15 @@ def _best_of_rivals(mentions: Mentions, newness: Floats) -> Bools:
 
 def _best_entity(memory: EntityMemory, index: int, antecedents: list[int], chances: list[float]) -> Link | None:
     """An entity's probability is the sum over its mentions. Entities that the memory bars give theirs up."""
+    if memory.has_company(index):  # the "I" of its quotation has joined it, and is no antecedent
+        chances = [
+            chances[0],
+            *(
+                0.0 if memory.root(a) == memory.root(index) else c
+                for a, c in zip(antecedents, chances[1:], strict=True)
+            ),
+        ]
+        chances = (np.array(chances) / max(sum(chances), 1e-30)).tolist()
     totals: dict[int, float] = {}
     closest: dict[int, int] = {}
     for chance, antecedent in sorted(zip(chances[1:], antecedents, strict=True), reverse=True):

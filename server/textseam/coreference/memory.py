@@ -48,6 +48,12 @@ class EntityMemory:
         self._entities.pop(own_root, None)
         self._parents[own_root] = root
 
+    def has_company(self, mention: int) -> bool:
+        return self.root(mention) in self._entities
+
+    def is_named(self, mention: int) -> bool:
+        return self._entity(self.root(mention)).named is not None
+
     def may_join(self, mention: int, antecedent: int) -> bool:
         """False if that would give one entity two genders, two speakers or two people's names, or nest it in itself."""
         m, own, entity = self._mentions, self._entity(self.root(mention)), self._entity(self.root(antecedent))
@@ -62,10 +68,11 @@ class EntityMemory:
         name, other = m.profiles[own.named], m.profiles[entity.named]
         if m.discourse.is_korean:  # the rules have compared these names already
             return not is_surname(name) and (name.key in other.key or other.key in name.key)
+        if m.initials[own.named] == m.initials[entity.named] and 1 in (len(name.name), len(other.name)):
+            return True
         if EntityType.PERSON in (m.type_of(own.named), m.type_of(entity.named)):
             return _may_be_one_person(name, other)
-        alike = not set(name.name).isdisjoint(other.name) or m.initials[own.named] == m.initials[entity.named]
-        return alike or m.profiles[antecedent].kind is Kind.NAME
+        return not set(name.name).isdisjoint(other.name) or m.profiles[antecedent].kind is Kind.NAME
 
     def _entity(self, root: int) -> _Entity:
         if root in self._entities:

@@ -53,12 +53,15 @@ def read_mentions(
             )
     if not parts:
         return None
-    found = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    # The last row is blank. It describes a span that the network has not read.
+    blank = {name: np.zeros((1, *value.shape[1:]), value.dtype) for name, value in parts[0].items()}
+    found = {name: np.concatenate([part[name] for part in (*parts, blank)]) for name in blank}
+    found["given_types"][korean_selection.NO_PROPOSAL] = -1
     parts.clear()
 
-    spans, origins = found["spans"], found["origins"]
+    spans, origins = found["spans"][:-1], found["origins"][:-1]
     if settles_names:
-        choices = korean_selection.select(discourse.words, spans, found["logits"], origins)
+        choices = korean_selection.select(discourse.words, spans, found["logits"][:-1], origins)
         table = np.array([(*choice.span, *choice[1:]) for choice in choices], np.int64).reshape(-1, 5)
         spans, (order, origins, is_thing) = table[:, :2], table[:, 2:].T
     else:

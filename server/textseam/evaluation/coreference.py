@@ -89,7 +89,7 @@ def conll(results: Sequence[Resolved], min_confidence: float = 0.0) -> ConllScor
 
 
 def _conll_table(results: dict[str, list[Resolved]]) -> Table:
-    rows = []
+    rows: list[list[str | float | None]] = []
     for name, resolved in results.items():
         scorer = conll(resolved)
         figures = [*(score.f1 for score in scorer.scores().values()), *scorer.mean()]
@@ -98,7 +98,7 @@ def _conll_table(results: dict[str, list[Resolved]]) -> Table:
 
 
 def _confidence_table(results: dict[str, list[Resolved]]) -> Table:
-    rows = []
+    rows: list[list[str | float | None]] = []
     for name, resolved in results.items():
         scores = (conll(resolved, confidence).scores()["muc"] for confidence in _CONFIDENCES)
         rows.append([name, *(f"{100 * score.precision:.1f} / {100 * score.recall:.1f}" for score in scores)])
@@ -106,7 +106,7 @@ def _confidence_table(results: dict[str, list[Resolved]]) -> Table:
 
 
 def _rule_table(corpora: dict[str, list[Record]]) -> Table:
-    rows = []
+    rows: list[list[str | float | None]] = []
     for name, records in corpora.items():
         is_given, is_found = [], []
         for record in records:
@@ -162,10 +162,12 @@ def _f1(decisions: list[tuple[bool, bool]]) -> float:
 
 
 def _winobias_table(results: list[Resolved]) -> Table:
-    right = defaultdict(list)
+    right = defaultdict[str, list[bool]](list)
     for result in results:
         mentions = result.gold()[0]
         occupation = max(mentions, key=lambda span: span[1] - span[0])
         right[result.record["genre"]] += [_linked(result, span, occupation) for span in mentions if span != occupation]
-    rows = [[subset, len(marks), 100 * float(np.mean(marks))] for subset, marks in sorted(right.items())]
+    rows: list[list[str | float]] = [
+        [subset, len(marks), 100 * float(np.mean(marks))] for subset, marks in sorted(right.items())
+    ]
     return Table("WinoBias", ["Subset", "Pronouns", "Accuracy"], rows)

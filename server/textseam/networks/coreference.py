@@ -44,13 +44,15 @@ class SpanDetector(nn.Module):
 
     def forward(self, states: Tensor, allowed: Tensor) -> Tensor:
         """Entry `[row, first, extra]` is the logit of the span from word `first` to word `first + extra`."""
-        firsts, lasts = functional.leaky_relu(self.hidden(states), 0.1).split(_DETECTOR_WIDTH, -1)
+        firsts, lasts = torch.split(functional.leaky_relu(self.hidden(states), 0.1), _DETECTOR_WIDTH, -1)
         opening, closing, inside = self.edges(states).unbind(-1)
         running = 0.2 * inside.cumsum(1)
         grid = self.product(firsts) @ lasts.transpose(1, 2) * 0.25
         ends = _last_words(states)
         band = grid.gather(2, ends.expand(states.size(0), -1, -1))
-        logits = band + (opening - running + 0.2 * inside)[:, :, None] + (closing + running)[:, ends] + self.widths
+        logits: Tensor = (
+            band + (opening - running + 0.2 * inside)[:, :, None] + (closing + running)[:, ends] + self.widths
+        )
         return logits.masked_fill(~allowed, NOTHING)
 
 
@@ -178,7 +180,7 @@ class PairScorer(nn.Module):
     def forward(self, mentions: Tensor, anaphors: Tensor, antecedents: Tensor, pair_features: Tensor) -> Tensor:
         """`anaphors` is `(rows, n)` and `antecedents` `(rows, n, shortlist)`; both index `mentions`."""
         own, own_factor = self.as_anaphor(_take(mentions, anaphors))[:, :, None].split(PAIR_WIDTH, -1)
-        other, other_factor = _take(self.as_antecedent(mentions), antecedents).split(PAIR_WIDTH, -1)
+        other, other_factor = torch.split(_take(self.as_antecedent(mentions), antecedents), PAIR_WIDTH, -1)
         if self.training:  # the same sum, without the large tensor that its gradient would need
             bags = pair_features.flatten(0, 2).long()
             features = functional.embedding_bag(bags, self.features.weight, mode="sum").view(other.shape)
