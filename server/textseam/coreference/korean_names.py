@@ -140,7 +140,8 @@ def _shares_name(profile: Profile, kind: EntityType, is_proper: bool, other: _Na
         return False
     same_start, same_end = other.parts[0] == profile.name[0], other.parts[-1] == profile.name[-1]
     if kinds == {EntityType.PERSON}:
-        return same_end or (own < others and other.type is EntityType.PERSON)
+        is_personal = is_proper or kind is EntityType.PERSON
+        return is_personal and (same_end or (own < others and other.type is EntityType.PERSON))
     if kinds == {EntityType.LOCATION}:  # an address ends in the place itself
         return same_end and (is_proper if own < others else other.is_proper) and kind is other.type
     # A club or a firm goes by the start of its name, or by its end unless that is a common noun.

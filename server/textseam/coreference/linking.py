@@ -33,6 +33,9 @@ def link_mentions(mentions: Mentions, shortlists: Shortlists, voices: Voices, us
         ruled = {link.mention: link for link in (*name_links(mentions), *phrase_links(mentions))} | ruled
     chances = _chances(mentions, shortlists)
     eligible = _best_of_rivals(mentions, chances[:, 0])
+    if use_rules and mentions.discourse.is_korean:  # the network has learned only the Korean phrases for people
+        is_phrase = np.isin(mentions.kinds, (Kind.DEMONSTRATIVE, Kind.POSSESSED))
+        eligible &= ~is_phrase | (mentions.types == TYPES.index(EntityType.PERSON))
     memory, links = EntityMemory(mentions, voices.speakers), []
     names = EnglishNames(mentions) if use_rules and not mentions.discourse.is_korean else None
     for index in range(len(mentions)):

@@ -66,7 +66,8 @@ def read_mentions(
         spans, (order, origins, is_thing) = table[:, :2], table[:, 2:].T
     else:
         order = np.lexsort((-spans[:, 1], spans[:, 0]))
-        spans, origins, is_thing = spans[order], origins[order], np.zeros(len(order))
+        spans, origins = spans[order], origins[order]
+        is_thing = (origins == Origin.PRONOUN) & discourse.is_korean  # no detector has run to say otherwise
     if not len(order):
         return None
     current_call().check()
