@@ -1,4 +1,4 @@
-"""Check a running Triton's models against fp32 on this CPU, and time them: `python -m benchmarks.gpu DATA DIR HOST:PORT`.
+"""Check a running Triton against fp32 on this CPU, and time it: `python -m benchmarks.gpu DATA DIR HOST:PORT`.
 
 DIR is the repository that Triton serves, made by `textseam build-repository DIR --device gpu`.
 """

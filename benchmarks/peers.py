@@ -62,15 +62,13 @@ class Peers:
         }
 
     def summarisers(self) -> dict[str, Summariser]:
-        from summarizer.sbert import SBertSummarizer
-
-        bert, lex_rank = SBertSummarizer(DEFAULT_ENCODER), LexRankSummarizer()
+        lex_rank = LexRankSummarizer()
 
         def by_lex_rank(sample: Sample) -> list[str]:
             document = PlaintextParser.from_string(sample.text, _GivenSentences(sample.sentences)).document
             return [str(sentence) for sentence in lex_rank(document, 3)]
 
-        return {"sumy LexRank": by_lex_rank, "bert-extractive-summarizer": lambda s: [bert(s.text, num_sentences=3)]}
+        return {"sumy LexRank": by_lex_rank}
 
 
 def _chonkie(chunker: SemanticChunker) -> Chunker:

@@ -11,7 +11,7 @@ from textseam.errors import InvalidInputError
 from textseam.inference.models import Models
 from textseam.segmentation.live import LiveSegmenter
 from textseam.segmentation.segmenter import segment
-from textseam.segmentation.types import Granularity, SegmentMethod, SegmentOptions, StreamOptions
+from textseam.segmentation.types import Granularity, SegmentMethod, SegmentOptions, SizeLimits, StreamOptions
 from textseam.text.document import Utterance
 
 LOOK_AHEAD = {SegmentMethod.DEFAULT: 3, SegmentMethod.RELATION_CNN: 1, SegmentMethod.DIALOGUE_LSTM: 0}
@@ -47,7 +47,7 @@ def test_the_default_finds_topic_changes_live(models):
 @pytest.mark.parametrize("granularity", list(Granularity))
 @pytest.mark.parametrize("method", [SegmentMethod.RELATION_CNN, SegmentMethod.DIALOGUE_LSTM])
 def test_the_papers_methods_cut_as_the_one_shot_call_does(models, method, granularity):
-    turns = TURNS * 3
+    turns = [Utterance(" "), *TURNS * 3]
     encoded = from_sentences(models, [turn.text for turn in turns], [turn.speaker for turn in turns])
     whole = segment(encoded, SegmentOptions(method, granularity))
     decisions = decide(models, StreamOptions(method, granularity=granularity), turns)
@@ -106,3 +106,10 @@ def test_bad_options_name_their_field(models, options, field):
     with pytest.raises(InvalidInputError) as refusal:
         LiveSegmenter(models, options)
     assert refusal.value.field == field
+
+
+def test_a_minimum_length_gives_the_one_shot_cuts(models):
+    sentences = THREE_TOPICS * 3 + THREE_TOPICS[12:] * 2
+    whole = SegmentOptions(SegmentMethod.RELATION_CNN, limits=SizeLimits(min_segment_chars=400))
+    live = decide(models, StreamOptions(whole.method, min_segment_chars=400), map(Utterance, sentences))
+    assert starts(live)[:4] == first_sentences(segment(from_sentences(models, sentences), whole))[:4]

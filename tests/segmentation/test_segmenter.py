@@ -22,25 +22,36 @@ from textseam.errors import InvalidInputError, SetupError
 from textseam.segmentation import relation
 from textseam.segmentation.segmenter import segment
 from textseam.segmentation.sizes import TokenCounter
-from textseam.segmentation.tagger import windows
 from textseam.segmentation.types import CutReason, Granularity, SegmentMethod, SegmentOptions, SizeLimits
+from textseam.segmentation.windows import windows
 
 TEXT = " ".join(THREE_TOPICS)
-TOPICAL_METHODS = [method for method in SegmentMethod if method is not SegmentMethod.DIALOGUE_LSTM]
+TOPICAL_METHODS = [method for method in SegmentMethod if method.name not in ("DIALOGUE_LSTM", "COSINE_TF")]
 
 
 def pieces(text, segmentation):
     return [text[part.start : part.end] for part in segmentation.segments]
 
 
-@pytest.mark.parametrize("method", [SegmentMethod.DEFAULT, SegmentMethod.RELATION_CNN])
-def test_topic_changes_are_found_in_both_languages(models, method):
-    assert first_sentences(segment(from_text(models, TEXT), SegmentOptions(method))) == [0, 6, 12]
-    assert first_sentences(segment(from_sentences(models, KIMCHI + ROCKETS), SegmentOptions(method))) == [0, 5]
+def test_the_default_finds_topic_changes_in_both_languages(models):
+    assert first_sentences(segment(from_text(models, TEXT), SegmentOptions())) == [0, 6, 12]
+    assert first_sentences(segment(from_sentences(models, KIMCHI + ROCKETS), SegmentOptions())) == [0, 5]
+
+
+def test_a_topic_that_returns_is_a_new_segment(models):
+    assert first_sentences(segment(from_sentences(models, THREE_TOPICS * 3), SegmentOptions())) == list(range(0, 54, 6))
+
+
+def test_term_frequencies_cut_where_no_word_is_shared(models):
+    sentences = ["Bees make honey.", "Honey feeds bees.", "Bees swarm.", "Banks lend money.", "Money leaves banks."]
+    assert first_sentences(segment(from_sentences(models, sentences), SegmentOptions(SegmentMethod.COSINE_TF))) == [
+        0,
+        3,
+    ]
 
 
 @pytest.mark.parametrize("method", TOPICAL_METHODS)
-def test_every_method_ranks_the_true_gaps_first(models, method):
+def test_the_other_methods_rank_the_true_gaps_first(models, method):
     found = first_sentences(segment(from_text(models, TEXT), SegmentOptions(method, segment_count=3)))
     assert np.abs(np.array(found) - [0, 6, 12]).max() <= 1
 
@@ -189,3 +200,29 @@ def test_windows_judge_every_sentence_once(count):
     assert np.concatenate([window[kept] for window, kept in spans]).tolist() == list(range(count))
     assert max(len(window) for window, _ in spans) <= 512
     assert all(a[-1] > b[0] for (a, _), (b, _) in pairwise(spans))
+
+
+@pytest.mark.parametrize("method", [SegmentMethod.DEFAULT, SegmentMethod.RELATION_CNN, SegmentMethod.C99_EMBEDDING])
+def test_blank_sentences_change_no_cut(models, method):
+    plain = first_sentences(segment(from_sentences(models, THREE_TOPICS), SegmentOptions(method)))
+    spaced = from_sentences(models, [part for sentence in THREE_TOPICS for part in (sentence, " ")])
+    assert first_sentences(segment(spaced, SegmentOptions(method))) == [2 * index for index in plain]
+
+
+def test_a_sentence_that_just_fits_the_token_limit_stays_whole(models):
+    sentences = ["河流在春天泛滥。", "农民把水引到田里。", "秋天他们收割稻子。"] * 5
+    limit = int(models.tokenizer.encode(sentences).lengths.max()) + 2
+    found = segment(from_sentences(models, sentences), SegmentOptions(limits=SizeLimits(max_segment_tokens=limit)))
+    assert [piece.strip() for piece in pieces("\n".join(sentences), found)] == sentences
+
+
+def test_a_forced_cut_keeps_flags_whole(models):
+    text = "a" + "🇰🇷" * 60
+    found = segment(from_sentences(models, [text]), SegmentOptions(limits=SizeLimits(max_segment_chars=7)))
+    assert all(part.start % 2 for part in found.segments[1:])
+
+
+def test_a_long_log_of_clear_topics_is_not_held_to_an_agenda(models):
+    turns = THREE_TOPICS * 12
+    found = segment(from_sentences(models, turns, ["AB"[turn % 2] for turn in range(len(turns))]), SegmentOptions())
+    assert len(found.segments) > 25

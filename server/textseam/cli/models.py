@@ -19,7 +19,6 @@ from textseam.inference.models import Models
 from textseam.repository.build import build_repository
 from textseam.rpc.handlers import open_repository
 from textseam.settings import load_settings
-from textseam.training.run import TrainingRun
 
 
 def build(arguments: Namespace) -> None:
@@ -32,6 +31,8 @@ def train(arguments: Namespace) -> None:
     threads = load_settings(vars(arguments), only=["threads"]).threads or available_cpus()
     _require_data(arguments.data)
     recipe = _entry_point("training", "train", arguments.model)
+    from textseam.training.run import TrainingRun  # needs PyTorch, which the line above has checked for
+
     arguments.out.mkdir(parents=True, exist_ok=True)
     # Beside the weights, since features can outgrow a temporary folder that lives in memory.
     with tempfile.TemporaryDirectory(prefix=".features-", dir=arguments.out) as scratch:
@@ -39,7 +40,8 @@ def train(arguments: Namespace) -> None:
         cache.mkdir(parents=True, exist_ok=True)
         corpora = tuple(arguments.corpora)
         recipe(TrainingRun(arguments.data, arguments.out, cache, corpora, arguments.epochs, threads, arguments.seed))
-    print(printable(f"Trained {arguments.model}. To serve it: textseam serve --weights {arguments.out}"))
+    if (arguments.out / arguments.model).is_dir():  # an ablation prints its table and keeps nothing
+        print(printable(f"Trained {arguments.model}. To serve it: textseam serve --weights {arguments.out}"))
 
 
 def evaluate(arguments: Namespace) -> None:

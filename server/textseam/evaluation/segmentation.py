@@ -43,7 +43,9 @@ def report(run: EvaluationRun) -> Iterator[Table]:
         name: _outcomes(records, _one_shot(run, SegmentMethod.DEFAULT, name), name) for name, records in corpora.items()
     }
     header = ["Corpus", "No cut, Pk", "Pk", "WindowDiff", "Boundary F1, %", "Cuts made / true cuts, %"]
-    rows = [[name, _pk(_outcomes(corpora[name], _no_cut)), *_scores(outcomes)] for name, outcomes in default.items()]
+    rows: list[list[str | float]] = [
+        [name, _pk(_outcomes(corpora[name], _no_cut)), *_scores(outcomes)] for name, outcomes in default.items()
+    ]
     yield Table("The default method", header, rows)
     yield _calibration_table([outcome for outcomes in default.values() for outcome in outcomes])
 

@@ -46,6 +46,8 @@ def _fault(record: Record) -> str | None:
             return f"{field} must be a list of sentence indices that begins with 0"
         if any(a >= b for a, b in pairwise([*starts, len(sentences)])):
             return f"{field} must rise, and stay under the number of sentences"
-    if len(record.get("speakers") or sentences) != len(sentences):
-        return "speakers must have one name for each sentence"
+    for field, owners in (("speakers", "sentences"), ("segment_titles", "segment_starts")):
+        names = record.get(field) or [""] * len(record[owners])
+        if not isinstance(names, list) or [type(name) for name in names] != [str] * len(record[owners]):
+            return f"{field} must have one string for each of {owners}"
     return None

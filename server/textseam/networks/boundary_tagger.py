@@ -1,5 +1,7 @@
 """The default segmenter for whole documents: a Bi-LSTM over sentences."""
 
+from collections.abc import Iterable
+
 import torch
 from torch import Tensor, nn
 
@@ -76,6 +78,17 @@ class BoundaryTagger(nn.Module):
 
     def forward(self, content: Tensor, cohesion: Tensor, length: Tensor) -> Tensor:
         return self.verdicts(self.read(content, cohesion, length))[:, :, 0]
+
+
+class TaggerEnsemble(nn.Module):
+    """Taggers that started from different seeds overfit differently, so their mean logit errs less."""
+
+    def __init__(self, members: Iterable[BoundaryTagger]) -> None:
+        super().__init__()
+        self.members = nn.ModuleList(members)
+
+    def forward(self, content: Tensor, cohesion: Tensor, length: Tensor) -> Tensor:
+        return torch.stack([member(content, cohesion, length) for member in self.members]).mean(0)
 
 
 def _shifted(rows: Tensor) -> Tensor:

@@ -28,12 +28,11 @@ class UtteranceLstm(nn.Module):
     def read(self, token_ids: Tensor, reduced: Tensor) -> Tensor:
         real = (token_ids != PAD).float()[:, :, None]
         words = self.dropout(reduced + self.corrections(token_ids.long() % _TRAINED_ROWS)) * real
+        states: Tensor = self.lstm(words.flip(1) if self.reverse else words)[0]
         if self.reverse:
-            last: Tensor = self.lstm(words.flip(1))[0][:, -1]
-            return last
+            return states[:, -1]
         is_last = real - torch.cat([real[:, 1:], torch.zeros_like(real[:, :1])], 1)
-        last = (self.lstm(words)[0] * is_last).sum(1)
-        return last
+        return (states * is_last).sum(1)
 
     def forward(self, token_ids: Tensor, states_0: Tensor) -> Tensor:
         return self.read(token_ids, states_0 @ self.reduction)

@@ -10,6 +10,6 @@ class ResumableLstm(nn.Module):
         self.lstm = nn.LSTM(width, state_width // 2, batch_first=True)
 
     def forward(self, inputs: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
-        hidden, cell = (half.contiguous() for half in state[None].split(self.lstm.hidden_size, 2))
+        hidden, cell = (half.contiguous() for half in torch.split(state[None], self.lstm.hidden_size, 2))
         outputs, (hidden, cell) = self.lstm(inputs, (hidden, cell))
         return outputs, torch.cat([hidden, cell], 2)[0]

@@ -1,12 +1,13 @@
 """The public multilingual BERT that every model sits on. Its weights are fetched, never committed."""
 
+import hashlib
 import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 
 from textseam.arrays import Array, Floats
 from textseam.errors import SetupError
@@ -14,6 +15,7 @@ from textseam.errors import SetupError
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WIDTH = 384
 HEADS = 12
+_FINGERPRINT = "e3625eee6f49eb0d"
 _WEIGHTS, _TOKENIZER = "model.safetensors", "sentencepiece.bpe.model"
 
 
@@ -26,7 +28,15 @@ class PublicEncoder:
     def fetch(cls, source: str | None = None) -> "PublicEncoder":
         """From a folder or a hub name; by default `TEXTSEAM_ENCODER`, and then the hub's copy."""
         source = source or os.environ.get("TEXTSEAM_ENCODER") or DEFAULT_ENCODER
-        return cls(_fetch_file(source, _WEIGHTS), _fetch_file(source, _TOKENIZER))
+        encoder = cls(_fetch_file(source, _WEIGHTS), _fetch_file(source, _TOKENIZER))
+        try:
+            sample = encoder.weight("encoder.layer.5.output.dense.bias").tobytes()
+        except SafetensorError:
+            sample = b""
+        # Heads give confident nonsense over any encoder but the one that they were trained on.
+        if not hashlib.sha256(sample + encoder.tokenizer_file.read_bytes()).hexdigest().startswith(_FINGERPRINT):
+            raise SetupError(f"{source} is not a whole copy of {DEFAULT_ENCODER}, which the trained weights need")
+        return encoder
 
     def weight(self, name: str) -> Floats:
         with safe_open(self.weights_file, "numpy") as weights:

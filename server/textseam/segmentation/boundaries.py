@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit
 
-from textseam.arrays import Bools, Floats
+from textseam.arrays import Bools, Floats, Ints
 from textseam.segmentation.types import Granularity
 
-_WORTH_A_FINE_CUT = 0.15
+_WORTH_A_FINE_CUT, _WORTH_A_COARSE_CUT = 0.15, 0.7
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,20 @@ class Boundaries:
     def ranked_by_probability(cls, cuts: Bools, probabilities: Floats) -> "Boundaries":
         return cls(cuts, probabilities, probabilities)
 
+    @classmethod
+    def none(cls, gap_count: int) -> "Boundaries":
+        return cls(*(np.zeros(max(0, gap_count), kind) for kind in (bool, float, float)))
+
+    def placed(self, gaps: Ints, gap_count: int) -> "Boundaries":
+        """These verdicts at `gaps` of a longer document, whose other gaps are no boundaries."""
+        longer = Boundaries.none(gap_count)
+        longer.cuts[gaps], longer.probabilities[gaps], longer.strengths[gaps] = (
+            self.cuts,
+            self.probabilities,
+            self.strengths,
+        )
+        return longer
+
     def strongest(self, count: int) -> "Boundaries":
         cuts = np.zeros_like(self.cuts)
         cuts[np.lexsort((-self.strengths, ~self.cuts))[:count]] = True
@@ -31,7 +45,10 @@ class Boundaries:
     def at(self, granularity: Granularity) -> "Boundaries":
         count = int(self.cuts.sum())
         if granularity is Granularity.COARSE:
-            return self.strongest((count + 1) // 2)
+            # Of an odd number, the middle cut stays only if it is strong.
+            return self.strongest(
+                count // 2 + bool(count % 2 and np.median(self.strengths[self.cuts]) >= _WORTH_A_COARSE_CUT)
+            )
         if granularity is Granularity.FINE:
             return self.strongest(2 * count or int((self.strengths >= _WORTH_A_FINE_CUT).any()))
         return self

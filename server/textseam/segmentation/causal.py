@@ -1,12 +1,12 @@
 """Deciding gap by gap without looking back, so that a stream and a one-shot call cut alike."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from textseam.arrays import Bools, Floats
+from textseam.arrays import Bools, Floats, Ints
 from textseam.segmentation.boundaries import Boundaries, calibrated
-from textseam.segmentation.types import Granularity
+from textseam.segmentation.types import Granularity, SegmentOptions
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,14 @@ class CausalRule:
         cut = allowed and score >= self.threshold + raised
         return cut, (1.0 if cut else raised) * self.recovery
 
-    def cuts(self, scores: Floats) -> Bools:
+    def cuts(self, scores: Floats, offsets: Ints | None = None, shortest: int = 0) -> Bools:
+        """With the gaps' offsets, no cut comes sooner than `shortest` characters after the one before."""
         cuts, raised = np.zeros(len(scores), bool), self.recovery  # the first sentence opened a segment
-        for gap, score in enumerate(scores.tolist()):
-            cuts[gap], raised = self.step(score, raised)
+        places, last_cut = [0] * len(scores) if offsets is None else offsets.tolist(), 0
+        for gap, (score, place) in enumerate(zip(scores.tolist(), places, strict=True)):
+            cut, raised = self.step(score, raised, place - last_cut >= shortest)
+            if cut:
+                cuts[gap], last_cut = True, place
         return cuts
 
 
@@ -41,8 +45,8 @@ class CausalSettings:
     def rule(self, granularity: Granularity) -> CausalRule:
         return CausalRule(**self.rules[granularity.name])
 
-    def boundaries(self, logits: Floats, granularity: Granularity, threshold: float | None = None) -> Boundaries:
-        rule = self.rule(granularity)
-        scores = calibrated(logits.astype(np.float64), self.output)
-        cuts = (rule if threshold is None else replace(rule, threshold=threshold)).cuts(scores)
+    def boundaries(self, logits: Floats, options: SegmentOptions, offsets: Ints | None = None) -> Boundaries:
+        """A caller's own threshold is a plain one, as in the papers."""
+        rule = self.rule(options.granularity) if options.threshold is None else CausalRule(options.threshold)
+        cuts = rule.cuts(calibrated(logits.astype(np.float64), self.output), offsets, options.limits.min_segment_chars)
         return Boundaries.ranked_by_probability(cuts, calibrated(logits, self.calibration))

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from textseam.arrays import Bools, Floats, Ints, unit_rows
+from textseam.arrays import Array, Bools, Floats, Ints, unit_rows
 from textseam.inference.tokens import Tokens
 from textseam.inference.word_vectors import WordVectors
 
@@ -14,7 +14,8 @@ _RECURRENCES = np.array([1, 2, 3, 5, 9, 17, 65])
 _PER_SIMILARITY = 2 * len(_BLOCKS) + len(_NEIGHBOURS) + 2 * len(_CONTEXTS)
 SPEAKER_WIDTH = _PER_SIMILARITY + 2
 PARAGRAPH_WIDTH = 3
-COHESION_WIDTH = 3 * _PER_SIMILARITY + 2 * (len(_RECURRENCES) + 1) + 7 + SPEAKER_WIDTH + PARAGRAPH_WIDTH
+_OPENING_TOKENS = 5
+COHESION_WIDTH = 3 * (_PER_SIMILARITY + 1) + 3 * (len(_RECURRENCES) + 1) + 10 + SPEAKER_WIDTH + PARAGRAPH_WIDTH
 
 
 def cohesion_features(
@@ -28,7 +29,7 @@ def cohesion_features(
     # Short sentences say less, so they count for less in a block.
     mass = np.minimum(1, np.sqrt(counts @ weights / 4))[:, None]
     dense = [unit_rows(_centred(unit_rows(rows))) * mass for rows in (sums, mean_states)]
-    similarities = np.stack([*(rows @ rows.T for rows in dense), _term_cosines(counts, weights) * mass * mass.T * 2])
+    similarities = np.stack([*(rows @ rows.T for rows in dense), term_cosines(counts, weights) * mass * mass.T * 2])
     count = len(tokens)
     index = np.arange(count)
     shape = [
@@ -41,11 +42,12 @@ def cohesion_features(
     return np.column_stack(
         [
             _block_features(similarities),
-            _recurrence_features(counts, weights),
+            2 * similarities[:, 0].T,
+            _recurrence_features(tokens, np.searchsorted(vocabulary, tokens.ids), weights),
             np.log1p(np.column_stack(shape)) / 3,
             index == 0,
             index == count - 1,
-            _speaker_features(speakers, tokens.lengths),
+            _speaker_features(speakers, count),
             paragraph_features(starts_paragraph),
         ]
     ).astype(np.float32)
@@ -65,7 +67,7 @@ def _centred(rows: Floats) -> Floats:
     return centred
 
 
-def _term_cosines(counts: sparse.csr_array, weights: Floats) -> Floats:
+def term_cosines(counts: sparse.csr_array, weights: Floats) -> Floats:
     spread = np.bincount(counts.indices, minlength=counts.shape[1])
     rarity = (weights * np.log((counts.shape[0] + 8) / (spread + 0.5))).astype(np.float32)
     terms = sparse.csr_array(
@@ -105,24 +107,40 @@ def _block_features(similarities: Floats) -> Floats:
     return features.transpose(1, 0, 2).reshape(count, -1)
 
 
-def _recurrence_features(counts: sparse.csr_array, weights: Floats) -> Floats:
-    """The weighted share of a sentence's words last seen, and next seen, at each distance or never."""
-    count, bins = counts.shape[0], len(_RECURRENCES) + 1
-    by_word = counts.tocsc()
-    sentence, word = by_word.indices, np.repeat(np.arange(counts.shape[1]), np.diff(by_word.indptr))
-    distance = np.where(np.diff(word) == 0, np.searchsorted(_RECURRENCES, np.diff(sentence), "right"), 0)
-    weight = weights[word]
-    shares = [
-        np.bincount(sentence * bins + side[: len(word)], weight, count * bins).reshape(count, bins)
-        for side in (np.append(0, distance), np.append(distance, 0))
-    ]
-    features: Floats = 2 * np.hstack(shares) / (shares[0].sum(1, keepdims=True) + 0.5)
-    return features
+def _recurrence_features(tokens: Tokens, words: Ints, weights: Floats) -> Floats:
+    """Where a sentence's words were last seen and are next seen; and whether it opens on the text's subject.
+
+    A sentence that carries on a topic opens on something just said. A new section names the subject again.
+    """
+    count, bins = len(tokens), len(_RECURRENCES) + 1
+    sentence = np.repeat(np.arange(count), tokens.lengths)
+    opening = np.arange(len(words)) - tokens.bounds[sentence] < _OPENING_TOKENS
+    sightings, sighting = np.unique(words * count + sentence, return_inverse=True)
+    distance = np.where(np.diff(sightings // count) == 0, np.searchsorted(_RECURRENCES, np.diff(sightings), "right"), 0)
+    last_seen, next_seen = np.append(0, distance)[sighting], np.append(distance, 0)[sighting]
+    weight = weights[words]
+
+    def shares(kinds: Ints, weighted: Floats) -> Floats:
+        totals = np.bincount(sentence * bins + kinds, weighted, count * bins).reshape(count, bins)
+        spread: Floats = 2 * totals / (totals.sum(1, keepdims=True) + 0.3)
+        return spread
+
+    is_subject = np.isin(words, words[: min(_OPENING_TOKENS, tokens.bounds[1])])
+    commonness = np.bincount(sightings // count)[words] / count
+    marks: list[Array] = [is_subject, is_subject * opening, 2 * commonness * opening]
+    return np.column_stack(
+        [
+            shares(last_seen, weight),
+            shares(next_seen, weight),
+            shares(last_seen, weight * opening),
+            *(np.tanh(2 * np.bincount(sentence, weight * mark, count)) for mark in marks),
+        ]
+    )
 
 
-def _speaker_features(speakers: Ints | None, lengths: Ints) -> Floats:
+def _speaker_features(speakers: Ints | None, count: int) -> Floats:
     if speakers is None:
-        return np.zeros((len(lengths), SPEAKER_WIDTH))
+        return np.zeros((count, SPEAKER_WIDTH))
     turn_shares = np.bincount(speakers)[speakers] / len(speakers)
     same_speaker = (speakers[:, None] == speakers).astype(np.float32)
     return np.column_stack([_block_features(same_speaker[None]) / 3, turn_shares, np.ones(len(speakers))])

@@ -1,11 +1,13 @@
 """Cosines between sentence vectors, dense or sparse: the two on-line baselines, and C99's input."""
 
+from typing import TypeAlias
+
 import numpy as np
 from scipy import sparse
 
 from textseam.arrays import Floats
 
-Vectors = Floats | sparse.csr_array
+Vectors: TypeAlias = Floats | sparse.csr_array
 
 
 def block_distances(vectors: Vectors) -> Floats:
@@ -20,7 +22,7 @@ def block_distances(vectors: Vectors) -> Floats:
 
 def cosine_matrix(vectors: Vectors) -> Floats:
     products = vectors @ vectors.T
-    dense = products.toarray() if sparse.issparse(products) else products
+    dense = products if isinstance(products, np.ndarray) else products.toarray()
     norms = np.sqrt(dense.diagonal()).clip(1e-9)
     cosines: Floats = dense / np.outer(norms, norms)
     return cosines

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+import regex
 
 from textseam.arrays import Bools, Floats, Ints
 from textseam.errors import InvalidInputError
@@ -16,8 +17,8 @@ from textseam.text.document import Document
 # What a cut inside a sentence costs. Even the cheapest is worse than any gap between sentences.
 _AT_CLAUSE, _AT_WORD, _IN_WORD, _IN_CHARACTER = -40.0, -50.0, -120.0, -400.0
 _WORD_START = re.compile(r"(?P<clause>[,;:.!?)\n]\s+|[，、；：。])|\s+")
-# Combining marks, the vowels and finals of decomposed Hangul, emoji modifiers, and both sides of a joiner.
-_ATTACHED = re.compile(r"[\u0300-\u036f\u1160-\u11ff\u200d\ufe0f\U0001f3fb-\U0001f3ff]|(?<=\u200d).|(?<=\r)\n")
+_CHARACTER = regex.compile(r"\X")
+_EXACT_ROUNDS = 4
 _PLACES_IN_A_SEGMENT = 16
 
 
@@ -25,6 +26,10 @@ _PLACES_IN_A_SEGMENT = 16
 class _Places:
     offsets: Ints
     gains: Floats
+
+    def spans(self, stretches: Bools) -> list[list[int]]:
+        """The start and end of the chosen stretches between places."""
+        return list(np.column_stack([self.offsets[:-1], self.offsets[1:]])[stretches].tolist())
 
     def joined(self, offsets: Ints, gains: Floats) -> "_Places":
         merged, first = np.unique(np.concatenate([self.offsets, offsets]), return_index=True)
@@ -46,6 +51,7 @@ class Placement:
         self._max_chars = limits.max_segment_chars or len(self._text)
         self._has_maximum = bool(limits.max_segment_chars or limits.max_segment_tokens)
         counted = limits.max_segment_tokens > 0
+        self._barred: Ints = np.empty((0, 2), np.int64)
         self._token_ends = counter.token_ends(self._text, document.spans[:, 0]) if counted else np.empty(0, int)
 
     def edges(self, gap_gains: Floats) -> Ints:
@@ -55,12 +61,17 @@ class Placement:
         if not self._limits.max_segment_tokens:
             return self._search(gaps, 0)
         budget = self._limits.max_segment_tokens - self._counter.special_tokens
+        rounds = 0
         while budget > 0:
             edges = self._search(gaps, budget)
             counts = self._counter.count([self._text[start:end] for start, end in pairwise(edges.tolist())])
-            if (excess := int(counts.max()) - self._limits.max_segment_tokens) <= 0:
+            overflowing = np.flatnonzero(counts > self._limits.max_segment_tokens)
+            if not len(overflowing):
                 return edges
-            budget -= max(1, min(excess, budget // 2))
+            # The estimate was short. Those segments are barred; only if that keeps happening do all shrink.
+            self._barred = np.vstack([self._barred, np.column_stack([edges[overflowing], edges[overflowing + 1]])])
+            rounds += 1
+            budget -= max(0, rounds - _EXACT_ROUNDS)
         raise InvalidInputError("max_segment_tokens", "too small to hold one character and the special tokens")
 
     def _search(self, places: _Places, budget: int) -> Ints:
@@ -80,9 +91,7 @@ class Placement:
 
     def _solve(self, places: _Places, budget: int) -> Ints | None:
         offsets = places.offsets
-        earliest = np.searchsorted(offsets, offsets - self._max_chars)
-        tokens = np.searchsorted(self._token_ends, offsets, "right")
-        earliest = np.maximum(earliest, np.searchsorted(tokens, tokens - budget))
+        earliest = self._earliest(offsets, budget)
         lattice = Lattice(places.gains, earliest, np.searchsorted(offsets, offsets - self._min_chars, "right") - 1)
         path = best_path(lattice)
         if path is None or self._count in (0, len(path) - 1):
@@ -91,20 +100,26 @@ class Placement:
         if extremes is None or self._count < len(extremes[0]) - 1:
             return None
         if self._count > (most := len(extremes[1]) - 1):
-            raise InvalidInputError("segment_count", f"this text and the size limits allow at most {most} segments")
+            raise InvalidInputError("segment_count", f"this request allows at most {most} segments of this text")
         bracket = (extremes[0], path) if self._count < len(path) else (path, extremes[1])
         return offsets[path_with_count(lattice, self._count, *bracket)]
 
+    def _earliest(self, offsets: Ints, budget: int) -> Ints:
+        """For each place, the first at which a segment that ends there may start."""
+        tokens = np.searchsorted(self._token_ends, offsets, "right")
+        earliest = np.maximum(
+            np.searchsorted(offsets, offsets - self._max_chars), np.searchsorted(tokens, tokens - budget)
+        )
+        starts, ends = self._barred.T
+        np.maximum.at(earliest, np.searchsorted(offsets, ends), np.searchsorted(offsets, starts, "right"))
+        return np.maximum.accumulate(earliest)
+
     def _too_long(self, places: _Places, budget: int) -> Bools:
-        tokens = np.diff(np.searchsorted(self._token_ends, places.offsets, "right"))
-        too_long: Bools = (np.diff(places.offsets) > self._max_chars) | (tokens > budget)
-        return too_long
+        return self._earliest(places.offsets, budget)[1:] > np.arange(len(places.offsets) - 1)
 
     def _with_words(self, places: _Places, stretches: Bools) -> _Places:
         found: dict[int, float] = {}
-        for start, end in zip(
-            places.offsets[:-1][stretches].tolist(), places.offsets[1:][stretches].tolist(), strict=True
-        ):
+        for start, end in places.spans(stretches):
             for match in _WORD_START.finditer(self._text, start, end):
                 found[match.end()] = _AT_CLAUSE if match["clause"] else _AT_WORD
             # A sentence that fits is not cut for the sake of the blanks after it.
@@ -116,10 +131,13 @@ class Placement:
             return places
         room = min(self._max_chars, self._limits.max_segment_tokens or self._max_chars)
         stride = max(1, room // _PLACES_IN_A_SEGMENT) if spaced else 1
-        pairs = zip(places.offsets[:-1][stretches], places.offsets[1:][stretches], strict=True)
-        offsets = np.concatenate([np.arange(start, end, stride) for start, end in pairs])
-        attached = np.isin(offsets, [match.start() for match in _ATTACHED.finditer(self._text)])
-        return places.joined(offsets, np.where(attached, _IN_CHARACTER, _IN_WORD))
+        whole: list[int] = []
+        broken: list[int] = []
+        for start, end in places.spans(stretches):
+            whole += [match.start() for match in _CHARACTER.finditer(self._text, start, end)][::stride]
+            broken += [] if spaced else range(start, end)
+        gains = np.repeat([_IN_WORD, _IN_CHARACTER], [len(whole), len(broken)])
+        return places.joined(np.array(whole + broken, np.int64), gains)
 
     def _contradiction(self) -> InvalidInputError:
         limits = {"segment_count": self._count, **vars(self._limits)}

@@ -13,8 +13,8 @@ from textseam.segmentation.types import Granularity, SegmentMethod, StreamOption
 
 TOKEN_FORMAT = 1
 LAST_INDEX = 2**31 - 1
-# Format, model version, method, granularity, minimum length, next index, segment length, raise, opener, speakers.
-_HEADER = struct.Struct("<B12sBBIIIdQB")
+# Format, model version, method, granularity, minimum length, then the numbers of `Progress`.
+_HEADER = struct.Struct("<B12sBBII?IdQB")
 _SPEAKER = struct.Struct("<Qd")
 _CHECKSUM = struct.Struct("<I")
 _LARGEST_STATE = 1e6
@@ -25,6 +25,8 @@ class Progress:
     """A stream just after a decision."""
 
     next_index: int
+    begun: bool
+    """Whether a sentence that is not blank has been decided."""
     segment_chars: int
     raised: float
     speakers: SpeakerMemory
@@ -40,6 +42,7 @@ def write_token(model_version: str, options: StreamOptions, progress: Progress) 
         options.granularity.value,
         options.min_segment_chars,
         progress.next_index,
+        progress.begun,
         progress.segment_chars,
         progress.raised,
         progress.speakers.opener,
@@ -68,7 +71,7 @@ def read_options(token: bytes, model_version: str) -> StreamOptions:
 
 def read_progress(token: bytes, like: tuple[Floats, ...]) -> Progress:
     """The rest of a token that `read_options` accepted. `like` has the shapes and types of the method's arrays."""
-    next_index, segment_chars, raised, opener, speaker_count = _HEADER.unpack_from(token)[5:]
+    next_index, begun, segment_chars, raised, opener, speaker_count = _HEADER.unpack_from(token)[5:]
     offset = _HEADER.size + speaker_count * _SPEAKER.size
     if speaker_count > REMEMBERED_SPEAKERS or len(token) != offset + sum(a.nbytes for a in like) + _CHECKSUM.size:
         raise _damaged()
@@ -80,7 +83,7 @@ def read_progress(token: bytes, like: tuple[Floats, ...]) -> Progress:
     numbers = np.concatenate([[turns for _, turns in recent], *(array.ravel() for array in memory)], dtype=np.float64)
     if not (0 < next_index <= LAST_INDEX and 0 <= raised <= 1 and (np.abs(numbers) < _LARGEST_STATE).all()):
         raise _damaged()
-    return Progress(next_index, segment_chars, raised, SpeakerMemory(opener, recent), tuple(memory))
+    return Progress(next_index, begun, segment_chars, raised, SpeakerMemory(opener, recent), tuple(memory))
 
 
 def _damaged() -> InvalidInputError:

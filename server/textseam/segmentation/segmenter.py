@@ -1,6 +1,7 @@
 """Segmenting a whole document: check the options, ask the method, place the cuts."""
 
 import math
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -17,7 +18,15 @@ from textseam.segmentation.placement import Placement
 from textseam.segmentation.relation import RELATION_CNN
 from textseam.segmentation.sizes import TokenCounter
 from textseam.segmentation.tagger import tagger_boundaries
-from textseam.segmentation.types import LANGUAGES, CutReason, Segment, Segmentation, SegmentMethod, SegmentOptions
+from textseam.segmentation.types import (
+    LANGUAGES,
+    CutReason,
+    Granularity,
+    Segment,
+    Segmentation,
+    SegmentMethod,
+    SegmentOptions,
+)
 from textseam.text.document import Document
 from textseam.text.language import require_language
 
@@ -33,10 +42,12 @@ def segment(
 ) -> Segmentation:
     document, limits = encoded.document, options.limits
     _check(document, options)
+    if options.segment_count:
+        options = replace(options, granularity=Granularity.DEFAULT)
     gaps = None
     if options.method is SegmentMethod.HYBRID:
         gaps, cuts, probabilities = hybrid_gaps(encoded, options.hybrid, thesaurus)
-        boundaries = Boundaries.ranked_by_probability(cuts, probabilities).without(document.is_glued[1:])
+        boundaries = Boundaries.ranked_by_probability(cuts, probabilities).without(_code_and_tables(document))
         boundaries = boundaries.at(options.granularity)
     else:
         boundaries = find_boundaries(encoded, options)
@@ -55,14 +66,18 @@ def segment(
 
 def find_boundaries(encoded: EncodedDocument, options: SegmentOptions) -> Boundaries:
     """The method's own cuts at the granularity asked for, before any limit applies."""
-    if len(encoded) < 2:
-        return Boundaries.ranked_by_probability(np.zeros(0, bool), np.zeros(0))
-    glued, repository = encoded.document.is_glued[1:], encoded.models.repository
+    worded = np.flatnonzero([bool(sentence) for sentence in encoded.document.sentences])
+    if len(worded) < 2:
+        return Boundaries.none(len(encoded) - 1)
+    if len(worded) < len(encoded):  # a blank sentence says nothing, so the methods never see it
+        found = find_boundaries(EncodedDocument(encoded.document.only(worded), encoded.models), options)
+        return found.placed(worded[1:] - 1, len(encoded) - 1)
+    glued, repository = _code_and_tables(encoded.document), encoded.models.repository
     if options.method in (SegmentMethod.RELATION_CNN, SegmentMethod.DIALOGUE_LSTM):
         by_cnn = options.method is SegmentMethod.RELATION_CNN
         settings = CausalSettings(**repository[RELATION_CNN if by_cnn else DIALOGUE_LSTM].settings["live"])
         logits = lee.relation_logits(encoded) if by_cnn else dialogue_logits(encoded)[1:]
-        return settings.boundaries(logits, options.granularity, options.threshold).without(glued)
+        return settings.boundaries(logits, options, encoded.document.spans[1:, 0]).without(glued)
     if options.method in lee.COSINE_METHODS:
         boundaries = lee.cosine_boundaries(encoded, options)
     elif options.method in lee.C99_METHODS:
@@ -70,6 +85,12 @@ def find_boundaries(encoded: EncodedDocument, options: SegmentOptions) -> Bounda
     else:
         boundaries = tagger_boundaries(encoded)
     return boundaries.without(glued).at(options.granularity)
+
+
+def _code_and_tables(document: Document) -> Bools:
+    """The gaps inside a code block or table, and the one that parts it from the text that introduces it."""
+    glued: Bools = document.is_glued[1:] | np.append(document.is_glued, False)[2:]
+    return glued
 
 
 def _check(document: Document, options: SegmentOptions) -> None:
@@ -83,6 +104,13 @@ def _check(document: Document, options: SegmentOptions) -> None:
     size = len(document.text)
     if count > 1 and count * max(1, limits.min_segment_chars) > size:
         raise InvalidInputError("segment_count", f"{size} characters are too few for it, given min_segment_chars")
+    if (
+        limits.max_segment_chars
+        and -(-size // limits.max_segment_chars) * limits.min_segment_chars > size > limits.max_segment_chars
+    ):
+        raise InvalidInputError(
+            "min_segment_chars", f"{size} characters do not divide into segments within both limits"
+        )
     if 0 < count * limits.max_segment_chars < size:
         raise InvalidInputError("segment_count", f"{size} characters are too many for it, given max_segment_chars")
     if count > max(1, len(document)) and not (limits.max_segment_chars or limits.max_segment_tokens):

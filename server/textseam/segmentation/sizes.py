@@ -62,7 +62,7 @@ class TokenCounter:
     def count(self, texts: Sequence[str]) -> Ints:
         """The exact length of each text, special tokens included."""
         steps = range(0, len(texts), _TEXTS_A_STEP)
-        return np.array([n for s in steps for n in self._lengths(texts[s : s + _TEXTS_A_STEP])]) + self.special_tokens
+        return np.array([n + self.special_tokens for s in steps for n in self._lengths(texts[s : s + _TEXTS_A_STEP])])
 
     def token_ends(self, text: str, sentence_starts: Ints) -> Ints:
         """Where each token ends, in order. A cut changes the tokens beside it, so sums of these are estimates."""
@@ -72,5 +72,5 @@ class TokenCounter:
             current_call().check()
             stretches = list(pairwise(edges[step : step + _TEXTS_A_STEP + 1]))
             found = self._token_ends([text[start:end] for start, end in stretches])
-            ends += [offsets + start for offsets, (start, _) in zip(found, stretches, strict=True)]
+            ends += [np.maximum(offsets, 1) + start for offsets, (start, _) in zip(found, stretches, strict=True)]
         return np.sort(np.concatenate(ends))

@@ -1,6 +1,6 @@
 """A parsed document: the caller's untouched text, and where its sentences are."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from textseam.arrays import Bools, Ints
 
@@ -34,6 +34,18 @@ class Document:
 
     def __len__(self) -> int:
         return len(self.sentences)
+
+    def only(self, indices: Ints) -> "Document":
+        """The same text with just these sentences."""
+        return replace(
+            self,
+            spans=self.spans[indices],
+            sentences=[self.sentences[index] for index in indices],
+            speakers=self.speakers and [self.speakers[index] for index in indices],
+            starts_paragraph=self.starts_paragraph[indices],
+            is_heading=self.is_heading[indices],
+            is_glued=self.is_glued[indices],
+        )
 
     def verbatim(self, index: int) -> str:
         start, end = self.spans[index]

@@ -1,8 +1,7 @@
 """The default segmenter for whole documents."""
 
 from collections.abc import Sequence
-from functools import partial
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -12,17 +11,18 @@ from tqdm import tqdm
 
 from textseam.arrays import Floats, Ints, unit_rows
 from textseam.inference.encoded import SENTENCE_WIDTH
-from textseam.networks.boundary_tagger import BoundaryTagger
+from textseam.networks.boundary_tagger import BoundaryTagger, TaggerEnsemble
 from textseam.networks.export import export_model
-from textseam.segmentation.boundaries import calibrated
 from textseam.segmentation.cohesion import PARAGRAPH_WIDTH, SPEAKER_WIDTH, cohesion_features, paragraph_features
-from textseam.segmentation.tagger import BOUNDARY_TAGGER, gathered, speaker_numbers, windows
-from textseam.training.fitting import Scored, mean_pk, platt_scaling
+from textseam.segmentation.tagger import BOUNDARY_TAGGER, speaker_numbers
+from textseam.segmentation.windows import windows
+from textseam.training.fitting import platt_scaling
 from textseam.training.run import TrainingRun
-from textseam.training.tagger_examples import Example, TaggerData
-from textseam.training.tagger_loop import dev_sets, fit, padded
+from textseam.training.sentence_pool import WIKIPEDIA
+from textseam.training.tagger_examples import NEWS, Example, TaggerData
+from textseam.training.tagger_loop import Forward, dev_sets, fit, padded
 
-_EPOCHS = 7
+_EPOCHS, _MEMBERS = 6, 2
 _HEADING_WEIGHT = 0.25
 _SPEAKERS_HIDDEN = 0.2
 # Most callers give no paragraphs, some give all, and some only a few.
@@ -30,10 +30,13 @@ _PARAGRAPHS_SHOWN = {0.0: 0.75, 1.0: 0.19, 0.3: 0.06}
 
 
 def train(run: TrainingRun) -> None:
-    torch.manual_seed(run.seed)
     data = TaggerData(run, "train")
-    model = trained_tagger(run, data, {e: cohesion_of(data, e) for e in tqdm(data.examples, "Cohesion", leave=False)})
-    export(run, model, TaggerData(run, "dev"))
+    cohesion = {example: cohesion_of(data, example) for example in tqdm(data.examples, "Cohesion", leave=False)}
+    members = []
+    for member in (replace(run, seed=run.seed + number) for number in range(_MEMBERS)):
+        members.append(trained_tagger(member, data, cohesion))
+        finish(member, members[-1], data, cohesion)
+    export(run, TaggerEnsemble(members), TaggerData(run, "dev"))
 
 
 def cohesion_of(data: TaggerData, example: Example, window: Ints | None = None) -> Floats:
@@ -49,8 +52,29 @@ def cohesion_of(data: TaggerData, example: Example, window: Ints | None = None) 
 
 
 def trained_tagger(run: TrainingRun, data: TaggerData, cohesion: dict[Example, Floats]) -> BoundaryTagger:
-    random = np.random.default_rng(run.seed)
+    random = run.seeded()
     model = BoundaryTagger(padded([data.content(random.integers(0, len(data.unit_sums), 20_000))])[0])
+    fit(run, model, data.examples, _forward(model, data, cohesion, random), run.epochs or _EPOCHS)
+    return model
+
+
+def finish(run: TrainingRun, model: BoundaryTagger, data: TaggerData, cohesion: dict[Example, Floats]) -> None:
+    """A gentle last pass adds topics that return. News items come twice, or a text on one topic would be cut more."""
+    random = run.seeded()
+    one_topic = [example for example in data.examples if example.group in NEWS]
+    others = [example for example in data.examples if random.random() < 0.45]
+    # Every Wikipedia article opens with a short lead, and other documents need not.
+    others = [e.after_first_segment() if e.group in WIKIPEDIA and random.random() < 0.5 else e for e in others]
+    examples = [*data.returning_topics(), *one_topic * 2, *others]
+    cohesion = {
+        example: cohesion[example] if example in cohesion else cohesion_of(data, example) for example in examples
+    }
+    fit(run, model, examples, _forward(model, data, cohesion, random), 1, rate=4e-4)
+
+
+def _forward(
+    model: BoundaryTagger, data: TaggerData, cohesion: dict[Example, Floats], random: np.random.Generator
+) -> Forward:
     headings, heading_of = _headings(data)
 
     def varied(example: Example) -> Floats:
@@ -73,8 +97,7 @@ def trained_tagger(run: TrainingRun, data: TaggerData, cohesion: dict[Example, F
         likeness = (functional.normalize(model.heading(states), dim=2) * wanted * trust).sum(2)
         return model.verdicts(states), -_HEADING_WEIGHT * likeness.mean()
 
-    fit(run, model, data.examples, forward, _EPOCHS)
-    return model
+    return forward
 
 
 def _headings(data: TaggerData) -> tuple[Tensor, Ints]:
@@ -85,7 +108,7 @@ def _headings(data: TaggerData) -> tuple[Tensor, Ints]:
     return torch.from_numpy(vectors), np.cumsum(data.pool.starts)
 
 
-def dev_logits(model: BoundaryTagger, dev: TaggerData, example: Example) -> Floats:
+def dev_logits(model: TaggerEnsemble, dev: TaggerData, example: Example) -> Floats:
     parts = []
     for window, kept in windows(len(example.sentences)):
         inputs = padded([dev.content(example.sentences[window])]), padded([cohesion_of(dev, example, window)])
@@ -93,20 +116,7 @@ def dev_logits(model: BoundaryTagger, dev: TaggerData, example: Example) -> Floa
     return np.concatenate(parts)
 
 
-def decoding(groups: Sequence[Scored]) -> dict[str, Any]:
-    calibration = platt_scaling(groups)
-    errors = {}
-    for reach in (0.3, 0.5, 0.7):
-        strengths = [
-            [(gathered(calibrated(logits, calibration), reach), gold) for logits, gold in dev] for dev in groups
-        ]
-        for threshold in np.arange(0.45, 0.9, 0.05).round(2).tolist():
-            errors[reach, threshold] = mean_pk(strengths, partial(np.less_equal, threshold))
-    reach, threshold = min(errors, key=errors.__getitem__)
-    return {"calibration": calibration, "reach": reach, "threshold": threshold}
-
-
-def export(run: TrainingRun, model: BoundaryTagger, dev: TaggerData) -> None:
+def export(run: TrainingRun, model: TaggerEnsemble, dev: TaggerData) -> None:
     scored = dev_sets(dev.examples, lambda example: dev_logits(model, dev, example))
     first, window = dev.examples[0], np.arange(min(4, len(dev.examples[0].sentences)))
     cohesion = cohesion_of(dev, first, window).astype(np.float32)
@@ -118,5 +128,5 @@ def export(run: TrainingRun, model: BoundaryTagger, dev: TaggerData) -> None:
         outputs=["logits"],
         variable_axes={name: {1: "sentences"} for name in ("content", "cohesion", "logits")},
         max_batch_size=64,
-        settings={kind: decoding(list(groups.values())) for kind, groups in scored.items()},
+        settings={kind: platt_scaling(list(groups.values())) for kind, groups in scored.items()},
     )

@@ -82,7 +82,7 @@ class DialogueTrainer:
 
     def fit(self, *, reverse: bool = True, train_words: bool = True, use_speakers: bool = True) -> nn.ModuleList:
         """Both levels, as they were after the epoch with the lowest dev loss."""
-        torch.manual_seed(self.run.seed)
+        self.run.seeded()
         model = nn.ModuleList(
             [
                 UtteranceLstm(self.reduction, reverse=reverse, train_words=train_words),

@@ -8,6 +8,7 @@ from torch import Tensor
 from tqdm import tqdm
 
 from textseam.arrays import Floats
+from textseam.inference.backend import Tensors
 from textseam.networks.export import export_model
 from textseam.networks.live_tagger import LiveTagger
 from textseam.segmentation import live_tagger as live
@@ -19,14 +20,13 @@ from textseam.training.run import TrainingRun
 from textseam.training.tagger_examples import Example, TaggerData
 from textseam.training.tagger_loop import dev_sets, fit, padded
 
-_EPOCHS = 4
+_EPOCHS = 3
 _SPEAKERS_HIDDEN = 0.2
 _PAST_THE_END = ((0, LOOK_AHEAD), (0, 0))
 
 
 def train(run: TrainingRun) -> None:
-    torch.manual_seed(run.seed)
-    random = np.random.default_rng(run.seed)
+    random = run.seeded()
     data = TaggerData(run, "train")
     cohesion = {example: _cohesion(data, example) for example in tqdm(data.examples, "Cohesion", leave=False)}
     model = LiveTagger(padded([data.content(random.integers(0, len(data.unit_sums), 20_000))])[0])
@@ -37,7 +37,7 @@ def train(run: TrainingRun) -> None:
         state = torch.zeros(len(batch), LIVE_STATE_WIDTH)
         return model.verdicts(content, speakers, padded([cohesion[example] for example in batch]), state, trust)[0], 0.0
 
-    fit(run, model, data.examples, forward, _EPOCHS)
+    fit(run, model, data.examples, forward, run.epochs or _EPOCHS)
     dev = TaggerData(run, "dev")
 
     def logits(example: Example) -> Floats:
@@ -46,7 +46,7 @@ def train(run: TrainingRun) -> None:
         return found
 
     scored = dev_sets(dev.examples, logits)
-    example = {
+    example: Tensors = {
         "content": random.normal(0, 0.2, (1, LOOK_AHEAD + 1, CONTENT_WIDTH)).astype(np.float32),
         "speakers": np.arange(LOOK_AHEAD + 1)[None],
         "cohesion": random.random((1, 1, LIVE_COHESION_WIDTH), np.float32),

@@ -1,5 +1,6 @@
 """The relation CNN, and the thresholds and calibration of all six methods of its paper."""
 
+import shutil
 from dataclasses import replace
 from typing import Any
 
@@ -23,14 +24,14 @@ from textseam.training.run import TrainingRun
 from textseam.training.sentence_pool import WIKIPEDIA, SentencePool, Source, article_sources
 
 PAPER_THRESHOLD = 0.7
-_EPOCHS = 8
+_EPOCHS = 6
+_RECOVERIES = (0.0, 0.25, 0.5)
 _WINDOWS_A_STEP = 512
 _DEV_DOCUMENTS = 200
 
 
 def train(run: TrainingRun) -> None:
-    torch.manual_seed(run.seed)
-    random = np.random.default_rng(run.seed)
+    random = run.seeded()
     names = run.corpus_names(TASK, WIKIPEDIA)
     pool, dev = (
         SentencePool([*(Source.segmented(run, name, split) for name in names), *article_sources(run, split)])
@@ -41,11 +42,15 @@ def train(run: TrainingRun) -> None:
     axes = {"sentences": {1: "sentences"}, "pairs": {1: "pairs"}, "logits": {1: "pairs"}}
     folder = run.out / RELATION_CNN
     export_model(model, folder, example=example, outputs=["logits"], variable_axes=axes, max_batch_size=256)
-    write_settings(folder, calibrate(replace(run), dev, random))
+    try:
+        write_settings(folder, calibrate(replace(run), dev, random))
+    except BaseException:  # without its thresholds the model would build, and then fail every call
+        shutil.rmtree(folder)
+        raise
 
 
 def fit(run: TrainingRun, pool: SentencePool, random: np.random.Generator) -> RelationCnn:
-    vectors = torch.from_numpy(pool.unit_word_sums(run.models.word_vectors))
+    vectors = torch.from_numpy(pool.word_sums(run.models.word_vectors, relation_inputs))
     model = RelationCnn()
     steps = (run.epochs or _EPOCHS) * -(-len(vectors) // _WINDOWS_A_STEP)
     optimiser = torch.optim.AdamW(model.parameters(), 1e-3, weight_decay=0.02, fused=True)
@@ -77,7 +82,7 @@ def calibrate(run: TrainingRun, dev: SentencePool, random: np.random.Generator) 
     """Fit on dev documents of ten passages, each of 3 to 11 sentences."""
     records = [
         dev.spliced_record(dev.random_documents(10, random), random.integers(3, 12, 10), random)
-        for _ in range(min(_DEV_DOCUMENTS, len(dev.records)))
+        for _ in range(min(_DEV_DOCUMENTS, 10 * len(dev.records)))
     ]
     documents = [(encoded_record(r, run.models), gaps_of(r["segment_starts"], len(r["sentences"]))) for r in records]
 
@@ -95,7 +100,16 @@ def calibrate(run: TrainingRun, dev: SentencePool, random: np.random.Generator) 
 
     scored = [[(lee.relation_logits(encoded), gold) for encoded, gold in documents]]
     # The output is shifted so that the paper's threshold is the best one on dev data.
-    shift = round(float(logit(PAPER_THRESHOLD)) - lowest_pk(scored, threshold_candidates(scored), at_least), 4)
-    shifted = [[(expit(logits + shift), gold) for logits, gold in scored[0]]]
-    rules = rules_around(CausalRule(PAPER_THRESHOLD), shifted)
+    candidates = [(threshold, recovery) for threshold in threshold_candidates(scored) for recovery in _RECOVERIES]
+    best, recovery = lowest_pk(
+        scored, candidates, lambda c, z: CausalRule(PAPER_THRESHOLD, c[1]).cuts(_shifted(z, c[0]))
+    )
+    shift = round(float(logit(PAPER_THRESHOLD)) - best, 4)
+    shifted = [[(_shifted(logits, best), gold) for logits, gold in scored[0]]]
+    rules = rules_around(CausalRule(PAPER_THRESHOLD, recovery), shifted)
     return settings | {"live": {"output": [1.0, shift], "calibration": platt_scaling(scored), "rules": rules}}
+
+
+def _shifted(logits: Floats, threshold: float) -> Floats:
+    scores: Floats = expit(logits - threshold + logit(PAPER_THRESHOLD))
+    return scores

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+import torch
+
 from textseam.errors import SetupError
 from textseam.evaluation.corpora import corpus_names
 from textseam.inference.embedded import EmbeddedBackend
@@ -25,12 +28,18 @@ class TrainingRun:
     threads: int = 1
     seed: int = 0
 
+    def seeded(self) -> np.random.Generator:
+        """Give PyTorch this run's seed and threads, and return a NumPy generator with that seed."""
+        torch.set_num_threads(self.threads)
+        torch.manual_seed(self.seed)
+        return np.random.default_rng(self.seed)
+
     def corpus_names(self, task: str, shipped: tuple[str, ...]) -> tuple[str, ...]:
-        """The corpora asked for; else those of the shipped model if they are here; else all that can train."""
+        """The corpora asked for; else those of the shipped model if all are here; else all that can train."""
         if self.corpora:
             return self.corpora
         found = corpus_names(self.data, task, "train")
-        if set(found) & set(shipped):
+        if set(shipped) <= {*found, *corpus_names(self.data, task, "dev")}:
             return shipped
         if not found:
             raise SetupError(f"{self.data / task} has no file named <corpus>.train.jsonl")

@@ -1,12 +1,12 @@
 """Tokenised training text, laid end to end, so that a training document is just an array of sentence indices."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from textseam.arrays import Bools, Floats, Ints, bounds_of, ranges, unit_rows
+from textseam.arrays import Bools, Floats, Ints, bounds_of, ranges
 from textseam.evaluation.corpora import Record, corpus_names, read_corpus
 from textseam.evaluation.segmented_corpora import TASK, read_segmented
 from textseam.inference.tokens import Tokens
@@ -117,7 +117,8 @@ class SentencePool:
         first, end = self.segment_bounds[segments], self.segment_bounds[segments + 1]
         lengths = np.minimum(lengths, end - first)
         first = np.where(random.random(len(first)) < 0.5, first, random.integers(first, end - lengths + 1))
-        return ranges(first, lengths), ranges(np.zeros_like(first), lengths) == 0
+        # In a small corpus two passages in a row may come from one segment, and then nothing changes.
+        return ranges(first, lengths), np.diff(np.repeat(segments, lengths), prepend=-1) != 0
 
     def spliced_record(self, documents: Ints, lengths: Ints, random: np.random.Generator) -> Record:
         sentences, starts = self.spliced(documents, lengths, random)
@@ -129,9 +130,7 @@ class SentencePool:
             "language": self.records[documents[0]].get("language", ""),
         }
 
-    def unit_word_sums(self, word_vectors: WordVectors) -> Floats:
-        """Float16, for every sentence."""
+    def word_sums(self, word_vectors: WordVectors, scale: Callable[[Floats], Floats]) -> Floats:
+        """Scaled and in float16, for every sentence."""
         steps = np.array_split(np.arange(len(self.tokens)), -(-len(self.tokens) // 20_000))
-        return np.concatenate(
-            [unit_rows(word_vectors.sums(self.tokens.take(step))).astype(np.float16) for step in steps]
-        )
+        return np.concatenate([scale(word_vectors.sums(self.tokens.take(step))).astype(np.float16) for step in steps])

@@ -13,15 +13,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from textseam.arrays import Bools, Floats, Ints
+from textseam.arrays import Bools, Floats, Ints, unit_rows
 from textseam.evaluation.corpora import Record
 from textseam.evaluation.segmented_corpora import TASK
-from textseam.segmentation.tagger import windows
+from textseam.segmentation.windows import windows
 from textseam.training.features import cached_sentence_vectors
 from textseam.training.run import TrainingRun
 from textseam.training.sentence_pool import WIKIPEDIA, SentencePool, Source, article_sources
 
 SHIPPED_CORPORA = (*WIKIPEDIA, "ami", "icsi", "tiage", "superdialseg")
+NEWS = ("wikinews_en", "korea_press")
 _ARTICLES_A_SOURCE = 900
 _SENTENCES_AS_SPEECH = 16_000
 _SHORT_DIALOGUE = 40
@@ -38,6 +39,16 @@ class Example:
     paragraphs: Bools
     speakers: list[str] | None
 
+    def part(self, indices: Ints) -> "Example":
+        marks = (self.starts[indices], self.finer_starts[indices], self.paragraphs[indices])
+        return Example(
+            self.group, self.sentences[indices], *marks, self.speakers and [self.speakers[i] for i in indices]
+        )
+
+    def after_first_segment(self) -> "Example":
+        later = np.flatnonzero(self.starts[1:-1])
+        return self.part(np.arange(later[0] + 1, len(self.starts))) if len(later) else self
+
 
 class TaggerData:
     def __init__(self, run: TrainingRun, split: str) -> None:
@@ -51,7 +62,8 @@ class TaggerData:
         ]
         self.articles = article_sources(run, split, _ARTICLES_A_SOURCE)
         self.real, self.pool = real, SentencePool([*real, *spoken, *self.articles])
-        self.unit_sums = self.pool.unit_word_sums(run.models.word_vectors)
+        self.prose = [source for source in [*real, *self.articles] if not source.records[0].get("speakers")]
+        self.unit_sums = self.pool.word_sums(run.models.word_vectors, unit_rows)
         self.sentence_vectors = np.concatenate([cached_sentence_vectors(run, s.tokens) for s in self.pool.sources])
 
     def content(self, sentences: Ints) -> Floats:
@@ -61,14 +73,42 @@ class TaggerData:
     @cached_property
     def examples(self) -> list[Example]:
         whole = [*self._natural(), *self._spliced_prose(), *self._spliced_chats()]
-        return [part for example in whole for part in _windows(example)] if self.split == "train" else whole
+        return (
+            [e.part(window) for e in whole for window, _ in windows(len(e.sentences))]
+            if self.split == "train"
+            else whole
+        )
+
+    def returning_topics(self) -> Iterator[Example]:
+        """A few topics that come round again, in new words or the same. Else any shared word would mean one topic."""
+        random = self.random
+        for _ in range(sum(len(source.records) for source in self.prose) // 8):
+            topics = self.pool.random_documents(random.choice([1, 2, 2, 3, 3, 3, 4, 5]), random, among=self.prose)
+            turns = np.arange(len(topics) + random.choice([0, 0, 1, 2, 4, 8, 12]))
+            order = (
+                turns if random.random() < 0.5 else np.cumsum(random.integers(1, max(2, len(topics)), len(turns)))
+            ) % len(topics)
+            shortest, longest = ((2, 3), (3, 6), (4, 9))[random.integers(3)]
+            verbatim = len(topics) == 1 or random.random() < 0.4
+            documents = topics if verbatim else topics[order]
+            sentences, starts = self.pool.spliced(
+                documents, random.integers(shortest, longest + 1, len(documents)), random
+            )
+            if verbatim:
+                passages = np.split(sentences, np.flatnonzero(starts)[1:])
+                sentences = np.concatenate([passages[topic] for topic in order])
+                starts = np.diff(np.repeat(order, [len(passages[topic]) for topic in order]), prepend=-1) != 0
+            speakers = random.choice(list("ABC"), len(sentences)).tolist() if random.random() < 0.2 else None
+            yield Example(
+                "returning topics", sentences, starts, starts, starts | (random.random(len(starts)) < 0.25), speakers
+            )
 
     def _natural(self) -> Iterator[Example]:
         pool = self.pool
         paragraphs = pool.marks("paragraph_starts")
         finer = paragraphs | pool.marks("subtopic_starts")
         for number, source in enumerate(pool.sources):
-            if source in self.articles and source.name not in ("wikinews_en", "korea_press"):
+            if source in self.articles and source.name not in NEWS:
                 continue  # only a news item is surely on one topic
             for index in pool.documents_of(number):
                 own, record = pool.document(index), pool.records[index]
@@ -78,13 +118,12 @@ class TaggerData:
                 yield Example(source.name, own, pool.starts[own], finer[own], marked, record.get("speakers"))
 
     def _spliced_prose(self) -> Iterator[Example]:
-        prose = [s for s in [*self.real, *self.articles] if not s.records[0].get("speakers")]
-        for _ in range(sum(len(source.records) for source in prose) // 3):
+        for _ in range(sum(len(source.records) for source in self.prose) // 3):
             count, longest = (
                 self.random.choice([1, 2, 2, 3, 4, 6, 8, 10, 10, 12]),
                 self.random.choice([5, 8, 11, 11, 16, 40]),
             )
-            documents = self.pool.random_documents(count, self.random, among=prose)
+            documents = self.pool.random_documents(count, self.random, among=self.prose)
             lengths = self.random.integers(self.random.choice([2, 3, longest // 2]), longest + 1, count)
             sentences, starts = self.pool.spliced(documents, lengths, self.random)
             marked = starts | (self.random.random(len(starts)) < 0.25)
@@ -93,7 +132,7 @@ class TaggerData:
     def _spliced_chats(self) -> Iterator[Example]:
         chats = [source for source in self.real if _is_chat(source)]
         for _ in range(sum(len(source.records) for source in chats)):
-            documents = self.pool.random_documents(self.random.integers(2, 7), self.random, among=chats)
+            documents = self.pool.random_documents(int(self.random.integers(2, 7)), self.random, among=chats)
             parts = [self.pool.document(index)[: self.random.choice([4, 4, 6, 6, 8, 10])] for index in documents]
             sentences = np.concatenate(parts)
             starts = np.concatenate([np.arange(len(part)) == 0 for part in parts])
@@ -130,10 +169,3 @@ def _run_together(record: Record, random: np.random.Generator) -> Record:
     starts = np.abs(edges - firsts[record["segment_starts"], None]).argmin(1)
     sentences = [" ".join(flat[start:end]) for start, end in pairwise([*edges, len(flat)])]
     return {**record, "sentences": sentences, "segment_starts": np.unique(starts).tolist()}
-
-
-def _windows(example: Example) -> Iterator[Example]:
-    for window, _ in windows(len(example.sentences)):
-        speakers = example.speakers and [example.speakers[index] for index in window]
-        marks = (example.starts[window], example.finer_starts[window], example.paragraphs[window])
-        yield Example(example.group, example.sentences[window], *marks, speakers)

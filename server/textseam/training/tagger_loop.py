@@ -16,6 +16,7 @@ from textseam.training.run import TrainingRun
 from textseam.training.tagger_examples import Example
 
 _SENTENCES_A_STEP = 1400
+_FEWEST_STEPS = 60
 _MEETING_SENTENCES = 200
 _VERDICT_WEIGHTS = torch.tensor([1.0, 0.5, 0.15])
 _CONTENT_HIDDEN = 0.12
@@ -33,12 +34,16 @@ def is_meeting(example: Example) -> bool:
     return example.speakers is not None and len(example.sentences) >= _MEETING_SENTENCES
 
 
-def fit(run: TrainingRun, model: nn.Module, examples: list[Example], forward: Forward, epochs: int) -> None:
+def fit(
+    run: TrainingRun, model: nn.Module, examples: list[Example], forward: Forward, epochs: int, rate: float = 2e-3
+) -> None:
     random = np.random.default_rng(run.seed)
-    # Meetings have few boundaries for their length, so their loss counts for more.
-    steps = [batch for _ in range(run.epochs or epochs) for batch in _batches(examples, random)]
+    # Meetings have few boundaries for their length, so they come twice and their loss counts double.
+    examples = [*examples, *filter(is_meeting, examples)]
+    steps = [batch for _ in range(epochs) for batch in _batches(examples, random)]
+    steps *= -(-_FEWEST_STEPS // len(steps))
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, total_steps=len(steps) + 20, pct_start=0.08)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=len(steps) + 20, pct_start=0.08)
     average = 0.5
     model.train()
     for batch in (progress := tqdm(steps, desc=type(model).__name__)):

@@ -63,8 +63,7 @@ class WeightedProjection(nn.Module):
 
 
 def train(run: TrainingRun) -> None:
-    torch.manual_seed(run.seed)
-    random = np.random.default_rng(run.seed)
+    random = run.seeded()
     held_out = _pages_of_other_tests(run)
     sources = [Source.segmented(run, name, "train") for name in run.corpus_names(TASK, (*WIKIPEDIA, "ami", "icsi"))]
     pool = SentencePool([*sources, *article_sources(run, "train")])
@@ -74,10 +73,8 @@ def train(run: TrainingRun) -> None:
     model = WeightedProjection((codes * scales)[:VOCABULARY_SIZE], counts)
 
     steps = (run.epochs or _EPOCHS) * _STEPS_AN_EPOCH
-    dense = torch.optim.Adam(
-        [{"params": [model.projection], "lr": 1e-3}, {"params": [model.rarity_slope, *model.by_meaning.parameters()]}],
-        1e-2,
-    )
+    dense = torch.optim.Adam([model.rarity_slope, *model.by_meaning.parameters()], 1e-2)
+    dense.add_param_group({"params": [model.projection], "lr": 1e-3})
     sparse = torch.optim.SGD(model.own.parameters(), 30.0)
     schedules = [torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.0, steps) for optimiser in (dense, sparse)]
     sizes = np.array([len(source.tokens.ids) for source in pool.sources]) ** 0.5
@@ -90,8 +87,9 @@ def train(run: TrainingRun) -> None:
         loss = functional.cross_entropy(scores.masked_fill(same_segment, -1e4), torch.arange(_PAIRS))
         model.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
-        for stepper in (dense, sparse, *schedules):
-            stepper.step()
+        for optimiser, schedule in zip((dense, sparse), schedules, strict=True):
+            optimiser.step()
+            schedule.step()
         progress.set_postfix(loss=f"{loss.item():.2f}", refresh=False)
 
     with torch.no_grad():
