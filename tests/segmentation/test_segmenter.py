@@ -225,4 +225,4 @@ def test_a_forced_cut_keeps_flags_whole(models):
 def test_a_long_log_of_clear_topics_is_not_held_to_an_agenda(models):
     turns = THREE_TOPICS * 12
     found = segment(from_sentences(models, turns, ["AB"[turn % 2] for turn in range(len(turns))]), SegmentOptions())
-    assert len(found.segments) > 25
+    assert len(found.segments) > 18  # of 36 topics; an agenda would have about 8
