@@ -48,7 +48,7 @@ def over_chunkers(client: Client, peers: Peers, documents: Documents) -> Iterato
     rows = []
     for name, chunker in chunkers.items():
         row: list[str | float] = [name]
-        chunker(documents.notes("en")[-1])
+        chunker(documents.articles("en")[-1])
         for corpus, samples in sets.items():
             if name.startswith("NLTK") and corpus.endswith("ko"):
                 row += ["", ""]

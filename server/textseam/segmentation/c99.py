@@ -7,7 +7,7 @@ import numpy as np
 from textseam.arrays import Bools, Floats, Ints
 from textseam.inference.call import current_call
 
-WINDOW = 160
+WINDOW = 112
 _SMOOTHING = np.array([1, 2, 4, 8, 4, 2, 1])
 
 Similarities = Callable[[int, int], Floats]

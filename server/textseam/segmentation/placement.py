@@ -58,6 +58,8 @@ class Placement:
         """The offset at which each segment starts, and then the text's end."""
         ends = _Places(np.array([0, len(self._text)]), np.zeros(2))
         gaps = ends.joined(self._document.spans[1:, 0], gap_gains)
+        if not self._count and self._limits == SizeLimits():  # then no cut bears on another
+            return np.union1d(ends.offsets, gaps.offsets[gaps.gains > 0])
         if not self._limits.max_segment_tokens:
             return self._search(gaps, 0)
         budget = self._limits.max_segment_tokens - self._counter.special_tokens
