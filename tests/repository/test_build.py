@@ -3,6 +3,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import onnx
 import pytest
 from tritonclient.grpc.model_config_pb2 import ModelInstanceGroup
 
@@ -41,16 +42,16 @@ def test_a_folder_with_other_files_is_left_alone(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
 
 
-def test_gpu_graphs_are_half_precision_and_close_to_the_cpu_ones(few_models, repository, tmp_path):
+def test_every_gpu_graph_loads_and_is_close_to_the_cpu_one(repository, tmp_path):
     built = build.build_repository(tmp_path / "gpu", device="gpu")
+    assert built.models.keys() == repository.models.keys()
+    graph = onnx.load(built["encoder"].graph_file, load_external_data=False).graph
+    assert any(weight.data_type == onnx.TensorProto.FLOAT16 for weight in graph.initializer)
     for name, model in built.models.items():
         assert model.config.instance_group[0].kind == ModelInstanceGroup.KIND_GPU
-        assert (
-            model.graph_file.with_name("weights.data").stat().st_size
-            < repository[name].graph_file.with_name("weights.data").stat().st_size
-        )
         for output, value in model.known_answer()[1].items():
-            np.testing.assert_allclose(value, repository[name].known_answer()[1][output], atol=0.03)
+            wanted = repository[name].known_answer()[1][output].astype(float)
+            assert np.linalg.norm(value - wanted) <= 0.02 * np.linalg.norm(wanted), (name, output)
 
 
 def test_unknown_formats_are_refused(few_models, tmp_path):

@@ -109,6 +109,6 @@ def _write_model(target: Path, source: Path, version: str, device: Device, encod
     (target / layout.CONFIG).write_text(text_format.MessageToString(config), encoding="utf-8")
 
     graph_file = layout.StoredModel(target, version).graph_file
-    save_graph(whole_graph(source / layout.GRAPH, encoder), graph_file, half_precision=device == "gpu")
+    save_graph(whole_graph(source / layout.GRAPH, encoder, device == "gpu"), graph_file)
     answer = run_session(open_session(graph_file), load_file(source / layout.EXAMPLE))
     (target / layout.KNOWN_ANSWER).write_bytes(save(dict(answer)))

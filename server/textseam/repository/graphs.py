@@ -14,7 +14,7 @@ from textseam.repository.weights import HALF_SUFFIX
 TRUNK_OUTPUT = re.compile(r"states_(\d+)|token_pieces|token_positions")
 
 
-def whole_graph(head_file: Path, encoder: PublicEncoder) -> onnx.ModelProto:
+def whole_graph(head_file: Path, encoder: PublicEncoder, half_precision: bool) -> onnx.ModelProto:
     """A head's inputs that are named like the trunk's outputs are fed by the trunk, inside one graph."""
     head = onnx.load(head_file)
     _restore_float32(head.graph)
@@ -23,6 +23,8 @@ def whole_graph(head_file: Path, encoder: PublicEncoder) -> onnx.ModelProto:
         return head
 
     trunk = trunk_graph(encoder, max(int(match[1] or 0) for match in fed))
+    if half_precision:
+        trunk = _in_half_precision(trunk)
     compose.add_prefix(trunk, "trunk/", rename_inputs=False, rename_outputs=False, inplace=True)
     fed_names = {match[0] for match in fed} | {"token_ids"}
     graph = onnx.helper.make_graph(
@@ -44,13 +46,17 @@ def _restore_float32(graph: onnx.GraphProto) -> None:
         graph.node.remove(node)
 
 
-def save_graph(model: onnx.ModelProto, path: Path, half_precision: bool) -> None:
-    if half_precision:
-        from onnxruntime.transformers.float16 import convert_float_to_float16
-        from onnxruntime.transformers.onnx_model import OnnxModel
+def _in_half_precision(trunk: onnx.ModelProto) -> onnx.ModelProto:
+    """Only the trunk: it is nearly all of the cost, and the heads' masks and LSTMs are not safe in float16."""
+    from onnxruntime.transformers.float16 import convert_float_to_float16
+    from onnxruntime.transformers.onnx_model import OnnxModel
 
-        model = convert_float_to_float16(model, keep_io_types=True)
-        OnnxModel(model).topological_sort()
+    halved: onnx.ModelProto = convert_float_to_float16(trunk, keep_io_types=True)
+    OnnxModel(halved).topological_sort()
+    return halved
+
+
+def save_graph(model: onnx.ModelProto, path: Path) -> None:
     path.parent.mkdir()
     # ONNX Runtime maps external weights into memory, so embedding rows that no text uses cost none.
     onnx.save(model, path, save_as_external_data=True, location="weights.data", size_threshold=1 << 16)
