@@ -40,24 +40,18 @@ class Placement:
     """One document's search. All limits act inside it, so a forced cut goes to the best gap that satisfies them."""
 
     def __init__(self, document: Document, limits: SizeLimits, count: int, counter: TokenCounter) -> None:
-        self._document, self._text, self._limits, self._count, self._counter = (
-            document,
-            document.text,
-            limits,
-            count,
-            counter,
-        )
+        self._text, self._sentence_starts = document.text, document.spans[:, 0]
+        self._limits, self._count, self._counter = limits, count, counter
         self._min_chars = max(1, min(limits.min_segment_chars, len(self._text)))
         self._max_chars = limits.max_segment_chars or len(self._text)
-        self._has_maximum = bool(limits.max_segment_chars or limits.max_segment_tokens)
         counted = limits.max_segment_tokens > 0
         self._barred: Ints = np.empty((0, 2), np.int64)
-        self._token_ends = counter.token_ends(self._text, document.spans[:, 0]) if counted else np.empty(0, int)
+        self._token_ends = counter.token_ends(self._text, self._sentence_starts) if counted else np.empty(0, int)
 
     def edges(self, gap_gains: Floats) -> Ints:
         """The offset at which each segment starts, and then the text's end."""
         ends = _Places(np.array([0, len(self._text)]), np.zeros(2))
-        gaps = ends.joined(self._document.spans[1:, 0], gap_gains)
+        gaps = ends.joined(self._sentence_starts[1:], gap_gains)
         if not self._count and self._limits == SizeLimits():  # then no cut bears on another
             return np.union1d(ends.offsets, gaps.offsets[gaps.gains > 0])
         if not self._limits.max_segment_tokens:
@@ -82,10 +76,10 @@ class Placement:
         places = self._with_characters(places, self._too_long(places, budget), spaced=False)
         found = self._solve(places, budget)
         # Whole sentences may each fit, and still not add up to segments between the minimum and the maximum.
-        if found is None and self._has_maximum:
+        if found is None and self._limits.has_maximum:
             places = self._with_words(places, np.ones(len(places.offsets) - 1, bool))
             found = self._solve(places, budget)
-        if found is None and self._has_maximum:
+        if found is None and self._limits.has_maximum:
             found = self._solve(self._with_characters(places, np.diff(places.offsets) > 1, spaced=False), budget)
         if found is None:
             raise self._contradiction()

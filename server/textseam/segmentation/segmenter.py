@@ -60,7 +60,7 @@ def segment(
     gains = np.where(document.is_glued[1:], _INSIDE_CODE_OR_TABLE, boundaries.gains)
     counter = token_counter or TokenCounter.of_encoder(encoded.models)
     edges = Placement(document, limits, options.segment_count, counter).edges(gains)
-    forced = ~boundaries.cuts & bool(limits.max_segment_chars or limits.max_segment_tokens)
+    forced = ~boundaries.cuts & limits.has_maximum
     return Segmentation(_segments(document, edges, scores, np.append(False, forced)), scores, gaps)
 
 
@@ -113,7 +113,7 @@ def _check(document: Document, options: SegmentOptions) -> None:
         )
     if 0 < count * limits.max_segment_chars < size:
         raise InvalidInputError("segment_count", f"{size} characters are too many for it, given max_segment_chars")
-    if count > max(1, len(document)) and not (limits.max_segment_chars or limits.max_segment_tokens):
+    if count > max(1, len(document)) and not limits.has_maximum:
         raise InvalidInputError("segment_count", f"is above the number of sentences ({len(document)})")
     if options.threshold is not None and not 0 <= options.threshold <= 2:
         raise InvalidInputError("threshold", "must be from 0 to 2")

@@ -11,8 +11,8 @@ from textseam.arrays import Ints
 from textseam.errors import SetupError
 from textseam.inference.call import current_call
 from textseam.inference.models import Models
+from textseam.repository.public_encoder import DEFAULT_ENCODER
 
-ENCODER_TOKENIZER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _LONGEST_STRETCH = 4096
 _TEXTS_A_STEP = 64
 
@@ -31,7 +31,7 @@ class TokenCounter:
             tokens, offsets = models.tokenizer.encode_with_offsets(texts)
             return np.split(offsets[:, 1], tokens.bounds[1:-1])
 
-        return cls(ENCODER_TOKENIZER, 2, token_ends, lambda texts: models.tokenizer.encode(texts).lengths.tolist())
+        return cls(DEFAULT_ENCODER, 2, token_ends, lambda texts: models.tokenizer.encode(texts).lengths.tolist())
 
     @classmethod
     def load(cls, name_or_path: str) -> "TokenCounter":

@@ -56,6 +56,10 @@ class SizeLimits:
     max_segment_chars: int = 0
     max_segment_tokens: int = 0
 
+    @property
+    def has_maximum(self) -> bool:
+        return bool(self.max_segment_chars or self.max_segment_tokens)
+
 
 @dataclass(frozen=True)
 class SegmentOptions:

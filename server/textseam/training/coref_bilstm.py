@@ -6,7 +6,6 @@ from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
-import torch
 from tqdm import tqdm
 
 from textseam.coreference.pairs import FEATURE_COUNT, SHORTLIST
@@ -44,8 +43,7 @@ def train(run: TrainingRun) -> None:
 
 
 def seed(run: TrainingRun) -> None:
-    torch.set_num_threads(run.threads)
-    torch.manual_seed(run.seed)
+    run.seeded()
     random.seed(run.seed)
 
 

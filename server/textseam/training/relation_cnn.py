@@ -42,7 +42,7 @@ def train(run: TrainingRun) -> None:
     axes = {"sentences": {1: "sentences"}, "pairs": {1: "pairs"}, "logits": {1: "pairs"}}
     folder = run.out / RELATION_CNN
     export_model(model, folder, example=example, outputs=["logits"], variable_axes=axes, max_batch_size=256)
-    try:
+    try:  # a copy of the run has no models yet, so it builds them with the graph just exported
         write_settings(folder, calibrate(replace(run), dev, random))
     except BaseException:  # without its thresholds the model would build, and then fail every call
         shutil.rmtree(folder)
