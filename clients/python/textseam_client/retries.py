@@ -20,6 +20,12 @@ def trailer(error: RpcError, name: str) -> str:
     return next((value for key, value in trailers if key == name), "")
 
 
+def _status(error: RpcError) -> StatusCode:
+    """An INTERNAL that the service did not send is a connection that broke during a write."""
+    broke = error.code() is StatusCode.INTERNAL and not trailer(error, REASON)
+    return StatusCode.UNAVAILABLE if broke else error.code()
+
+
 class Retries:
     """The pauses between one call's attempts."""
 
@@ -44,16 +50,14 @@ class Retries:
         pause = self._pause(error)
         give_up = min(self._first_failure + self._retry_seconds, self._deadline or float("inf"))
         if pause is None or now + pause >= give_up:
-            raise error_for(error.code(), error.details() or "") from None
+            raise error_for(_status(error), error.details() or "") from None
         return pause
 
     def _pause(self, error: RpcError) -> float | None:
         # The jitter keeps callers that were refused together from coming back together.
         if (hint := trailer(error, "grpc-retry-pushback-ms")).isdecimal():
             return max(int(hint) / 1000, _FIRST_PAUSE_S) * random.uniform(1.0, 1.5)
-        # An INTERNAL that the service did not send is a connection that broke during a write.
-        broke = error.code() is StatusCode.INTERNAL and not trailer(error, REASON)
-        if error.code() not in _PASSING and not broke:
+        if _status(error) not in _PASSING:
             return None
         pause, self._backoff = self._backoff, min(2 * self._backoff, _LONGEST_PAUSE_S)
         return pause * random.uniform(0.5, 1.0)
