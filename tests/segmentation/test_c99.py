@@ -13,7 +13,8 @@ def slow_ranks(similarities, mask):
     for i in range(count):
         for j in range(count):
             around = similarities[max(0, i - reach) : i + reach + 1, max(0, j - reach) : j + reach + 1]
-            ranks[i, j] = (around < similarities[i, j]).sum() / (around.size - 1)
+            share = (around < similarities[i, j]).sum() / max(1, (~np.isnan(around)).sum() - 1)
+            ranks[i, j] = 0.5 if np.isnan(similarities[i, j]) else share
     return ranks
 
 
@@ -36,8 +37,10 @@ def noisy_topics(lengths, seed=0):
 
 
 @pytest.mark.parametrize(("lengths", "mask"), [([1, 1], 11), ([3, 2], 3), ([5, 7, 4], 11), ([6, 3, 9, 5], 5)])
-def test_the_vectorised_steps_equal_plain_ones(lengths, mask):
+@pytest.mark.parametrize("band", [6, 100])
+def test_the_vectorised_steps_equal_plain_ones(lengths, mask, band):
     similarities = cosine_matrix(noisy_topics(lengths))
+    similarities[np.abs(np.subtract(*np.indices(similarities.shape))) > band] = np.nan
     ranks = rank_matrix(similarities, mask)
     np.testing.assert_allclose(ranks, slow_ranks(similarities, mask))
     order, densities = divide(ranks)

@@ -190,8 +190,10 @@ def test_the_pair_matrix_holds_the_on_line_scores_beside_its_diagonal(models):
     sentences = relation.relation_inputs(from_sentences(models, THREE_TOPICS * 4).word_sums)
     matrix = relation.pair_logits(models, sentences, 0, len(sentences))
     np.testing.assert_allclose(matrix.diagonal(1), relation.gap_logits(models, sentences), atol=1e-4)
-    window = sentences[[2, 3, 65, 66]]
-    assert matrix[3, 65] == matrix[65, 3] == pytest.approx(relation.window_logit(models, window), abs=1e-4)
+    window = sentences[[30, 31, 63, 64]]
+    assert matrix[31, 63] == matrix[63, 31] == pytest.approx(relation.window_logit(models, window), abs=1e-4)
+    np.testing.assert_allclose(relation.pair_logits(models, sentences, 5, 50), matrix[5:50, 5:50], atol=1e-4)
+    assert np.isnan(matrix.diagonal(relation.BAND + 1)).all()
 
 
 @given(st.integers(1, 5000))
@@ -202,7 +204,7 @@ def test_windows_judge_every_sentence_once(count):
     assert all(a[-1] > b[0] for (a, _), (b, _) in pairwise(spans))
 
 
-@pytest.mark.parametrize("method", [SegmentMethod.DEFAULT, SegmentMethod.RELATION_CNN, SegmentMethod.C99_EMBEDDING])
+@pytest.mark.parametrize("method", list(SegmentMethod))
 def test_blank_sentences_change_no_cut(models, method):
     plain = first_sentences(segment(from_sentences(models, THREE_TOPICS), SegmentOptions(method)))
     spaced = from_sentences(models, [part for sentence in THREE_TOPICS for part in (sentence, " ")])

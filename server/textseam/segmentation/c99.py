@@ -11,7 +11,7 @@ WINDOW = 112
 _SMOOTHING = np.array([1, 2, 4, 8, 4, 2, 1])
 
 Similarities = Callable[[int, int], Floats]
-"""The similarity matrix of the sentences from a first one up to an end."""
+"""The similarity matrix of the sentences from a first one up to an end. NaN stands for not measured."""
 
 
 def c99(count: int, similarities: Similarities, mask: int, deviations: float) -> tuple[Bools, Floats]:
@@ -37,18 +37,21 @@ def c99(count: int, similarities: Similarities, mask: int, deviations: float) ->
 
 
 def rank_matrix(similarities: Floats, mask: int) -> Floats:
-    """Each cell becomes the share of its neighbours in a `mask` by `mask` square that are lower."""
+    """Each cell becomes the share of its neighbours in a `mask` by `mask` square that are lower.
+
+    A cell that was not measured is nobody's neighbour, and gets the middle rank.
+    """
     count = len(similarities)
     reach = min(mask // 2, count - 1)
+    side, known = 2 * reach + 1, ~np.isnan(similarities)
     padded = np.pad(similarities, reach, constant_values=np.inf)
     lower = np.zeros((count, count), np.int16)
-    for row in range(2 * reach + 1):
-        for column in range(2 * reach + 1):
+    for row in range(side):
+        for column in range(side):
             lower += padded[row : row + count, column : column + count] < similarities
-    index = np.arange(count)
-    inside = np.minimum(index, reach) + np.minimum(index[::-1], reach) + 1
-    ranks: Floats = lower / (np.outer(inside, inside) - 1)
-    return ranks
+    in_reach = np.tri(count, k=reach) - np.tri(count, k=-reach - 1)
+    neighbours = in_reach @ known @ in_reach - 1
+    return np.where(known, lower / neighbours.clip(1), 0.5)
 
 
 def divide(ranks: Floats) -> tuple[Ints, Floats]:

@@ -1,17 +1,16 @@
 """The relation CNN of Lee and Lee (2016): does the topic change between sentences i - 1, i and j, j + 1?"""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from textseam.arrays import Floats, Ints, unit_rows
 from textseam.inference.backend import Tensors
 from textseam.inference.models import Models
+from textseam.inference.tokens import bucket
 
 RELATION_CNN = "relation_cnn"
 _GAPS_A_ROW = 16
-_TILE = 30
-_PAIR_ROW_SENTENCES, _PAIRS_A_ROW = 2 * (_TILE + 1), _TILE * _TILE // 2
+BAND = 32
+_LEFT_SENTENCES_A_ROW = 16
 
 
 def relation_inputs(word_sums: Floats) -> Floats:
@@ -39,28 +38,24 @@ def _row_logits(models: Models, rows: Floats) -> Floats:
 
 
 def pair_logits(models: Models, sentences: Floats, first: int, end: int) -> Floats:
-    """The symmetric matrix of every pair among sentences `first` to `end`. Its diagonal is minus infinity."""
+    """The symmetric matrix of pairs among sentences `first` to `end`, with minus infinity on its diagonal.
+
+    Only pairs up to `BAND` apart are judged, so that cost is linear in short texts too. The rest are NaN.
+    """
     count = end - first
-    logits = np.full((count, count), -np.inf, np.float32)
-    left, right = np.triu_indices(count, 1)
-    tile = left // _TILE * count + right // _TILE
-    by_tile = np.argsort(tile, kind="stable")
-    groups = np.split(by_tile, np.flatnonzero(np.diff(tile[by_tile])) + 1)
-    rows = [row for group in groups for row in np.array_split(group, -(-len(group) // _PAIRS_A_ROW))]
-
-    def requests() -> Iterator[Tensors]:
-        for row in rows:
-            yield _pair_row(sentences, first + left[row], first + right[row])
-
-    for row, output in zip(rows, models.run_each(RELATION_CNN, requests()), strict=True):
-        logits[left[row], right[row]] = logits[right[row], left[row]] = output["logits"][0, : len(row)]
+    logits = np.full((count, count), np.nan, np.float32)
+    np.fill_diagonal(logits, -np.inf)
+    pairs = np.argwhere(np.tri(count, k=BAND, dtype=bool) & ~np.tri(count, dtype=bool))
+    rows = np.split(pairs, np.flatnonzero(np.diff(pairs[:, 0] // _LEFT_SENTENCES_A_ROW)) + 1)
+    outputs = models.run_each(RELATION_CNN, (_pair_row(sentences, first + row) for row in rows))
+    for (left, right), output in zip((row.T for row in rows), outputs, strict=True):
+        logits[left, right] = logits[right, left] = output["logits"][0, : len(left)]
     return logits
 
 
-def _pair_row(sentences: Floats, left: Ints, right: Ints) -> Tensors:
-    """A row holds two runs of sentences, whose convolution terms all its pairs share."""
-    half = np.arange(_PAIR_ROW_SENTENCES // 2)
-    runs = np.concatenate([left.min() - 1 + half, right.min() + half]).clip(0, len(sentences) - 1)
-    pairs = np.column_stack([left - left.min(), len(half) + right - right.min()])
-    size = _PAIRS_A_ROW // 4 if len(pairs) <= _PAIRS_A_ROW // 4 else _PAIRS_A_ROW
-    return {"sentences": sentences[runs][None], "pairs": np.pad(pairs, ((0, size - len(pairs)), (0, 0)))[None]}
+def _pair_row(sentences: Floats, pairs: Ints) -> Tensors:
+    """A row holds one run of sentences, whose convolution terms all its pairs share."""
+    start = pairs[0, 0] - 1
+    run = (start + np.arange(_LEFT_SENTENCES_A_ROW + BAND + 2)).clip(0, len(sentences) - 1)
+    padded = np.pad(pairs - start - [1, 0], ((0, bucket(len(pairs)) - len(pairs)), (0, 0)))
+    return {"sentences": sentences[run][None], "pairs": padded[None]}
