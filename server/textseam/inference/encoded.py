@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from textseam.arrays import Floats
+from textseam.arrays import Floats, Ints
 from textseam.inference.call import current_call
 from textseam.inference.models import Models
 from textseam.inference.tokens import PackedRows, Tokens, pack
@@ -46,6 +46,23 @@ class EncodedDocument:
         """From the encoder, for each sentence: its mean token state, then the state of its opening words."""
         if self._sentence_vectors is None:
             self._sentence_vectors = encode_sentences(self.models, self.tokens)
+        return self._sentence_vectors
+
+    def only(self, indices: Ints) -> "EncodedDocument":
+        """Just these sentences. The encoder still runs once for the whole document, if at all."""
+        return _Excerpt(self, indices)
+
+
+class _Excerpt(EncodedDocument):
+    def __init__(self, whole: EncodedDocument, indices: Ints) -> None:
+        super().__init__(whole.document.only(indices), whole.models)
+        self._whole, self._indices = whole, indices
+        self._tokens = whole.tokens.take(indices)
+
+    @property
+    def sentence_vectors(self) -> Floats:
+        if self._sentence_vectors is None:
+            self._sentence_vectors = self._whole.sentence_vectors[self._indices]
         return self._sentence_vectors
 
 

@@ -70,7 +70,7 @@ def find_boundaries(encoded: EncodedDocument, options: SegmentOptions) -> Bounda
     if len(worded) < 2:
         return Boundaries.none(len(encoded) - 1)
     if len(worded) < len(encoded):  # a blank sentence says nothing, so the methods never see it
-        found = find_boundaries(EncodedDocument(encoded.document.only(worded), encoded.models), options)
+        found = find_boundaries(encoded.only(worded), options)
         return found.placed(worded[1:] - 1, len(encoded) - 1)
     glued, repository = _code_and_tables(encoded.document), encoded.models.repository
     if options.method in (SegmentMethod.RELATION_CNN, SegmentMethod.DIALOGUE_LSTM):
