@@ -10,7 +10,14 @@ import numpy as np
 import onnxruntime
 import triton_python_backend_utils as triton
 
-ONNX_TYPES = {"TYPE_FP32": "float", "TYPE_INT32": "int32", "TYPE_INT64": "int64", "TYPE_BOOL": "bool"}
+ONNX_TYPES = {
+    "TYPE_FP16": "float16",
+    "TYPE_FP32": "float",
+    "TYPE_INT16": "int16",
+    "TYPE_INT32": "int32",
+    "TYPE_INT64": "int64",
+    "TYPE_BOOL": "bool",
+}
 
 
 def check_tensors(specs, nodes):

@@ -23,7 +23,14 @@ from textseam.repository.graphs import TRUNK_OUTPUT
 from textseam.repository.weights import HALF_SUFFIX, WEIGHTS_FORMAT
 
 PARITY_TOLERANCE = 1e-3
-_TRITON_TYPES = {"float32": "TYPE_FP32", "int32": "TYPE_INT32", "int64": "TYPE_INT64", "bool": "TYPE_BOOL"}
+_TRITON_TYPES = {
+    "float16": "TYPE_FP16",
+    "float32": "TYPE_FP32",
+    "int16": "TYPE_INT16",
+    "int32": "TYPE_INT32",
+    "int64": "TYPE_INT64",
+    "bool": "TYPE_BOOL",
+}
 _SMALLEST_HALVED = 256
 _MAX_QUEUED_REQUESTS = 1024
 
