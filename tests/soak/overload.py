@@ -12,6 +12,7 @@ from collections import Counter
 
 import grpc
 import numpy as np
+import uvloop
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from tests import workload
@@ -133,4 +134,5 @@ if __name__ == "__main__":
     parser.add_argument("--seconds", type=float, default=10, help="the length of each phase")
     arguments = parser.parse_args()
     with WatchedServer() as server:
-        sys.exit(not asyncio.run(overload(server.address, arguments.seconds)))
+        # The generator's cycles come out of the server's cores, so it too runs on the cheaper event loop.
+        sys.exit(not uvloop.run(overload(server.address, arguments.seconds)))

@@ -200,7 +200,7 @@ def _work_for(call: Call, work: Callable[[], T]) -> T:
 
 def _refusal(limit: str, cause: str, wait: float) -> RefusedError:
     # Coming back when half the queue has gone keeps the workers busy without being refused again.
-    hint = min(max(wait / 2, _SHORTEST_HINT_SECONDS), _LONGEST_HINT_SECONDS)
+    hint = min(max(round(wait / 2, 1), _SHORTEST_HINT_SECONDS), _LONGEST_HINT_SECONDS)
     return RefusedError(limit, f"the server is full: {cause}", hint)
 
 

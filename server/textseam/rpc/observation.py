@@ -6,6 +6,7 @@ import random
 import re
 import time
 from collections.abc import Awaitable, Callable
+from functools import cache
 from typing import TypeVar
 
 import grpc
@@ -17,7 +18,7 @@ from textseam.rpc.logs import log
 from textseam.rpc.metrics import Metrics
 from textseam.rpc.readiness import Readiness
 from textseam.rpc.statuses import Failure, Metadata, RefusedError
-from textseam.rpc.tracing import Tracing
+from textseam.rpc.tracing import Attributes, Tracing
 
 T = TypeVar("T")
 Context = grpc.aio.ServicerContext[bytes, bytes]
@@ -37,7 +38,10 @@ _LOG_LEVELS = {
 
 class Observer:
     def __init__(self, metrics: Metrics, tracing: Tracing, readiness: Readiness) -> None:
-        self._metrics = metrics
+        # Finding a series by its labels costs more than counting in it.
+        self._calls, self._refusals = cache(metrics.calls.labels), cache(metrics.refusals.labels)
+        self._call_duration = cache(metrics.call_duration.labels)
+        self._stage_duration = cache(metrics.stage_duration.labels)
         self._tracing = tracing
         self._readiness = readiness
 
@@ -66,8 +70,11 @@ class Observer:
                 seconds, stages = time.monotonic() - started, dict(call.stage_seconds)
                 attributes |= {"request_id": request_id, "code": code.name, "ms": round(seconds * 1000, 2)}
                 attributes |= {f"{stage}_ms": round(spent * 1000, 2) for stage, spent in stages.items()}
-                self._count(rpc, code, seconds, stages)
-                log(_LOG_LEVELS.get(code, logging.INFO), "call", fault, rpc=rpc, **attributes)
+                self._calls(rpc, code.name).inc()
+                if code is StatusCode.OK:  # these can wait until the answer is on its way
+                    asyncio.get_running_loop().call_soon(self._note_success, rpc, seconds, stages, attributes)
+                else:
+                    log(_LOG_LEVELS.get(code, logging.INFO), "call", fault, rpc=rpc, **attributes)
 
         if code is not StatusCode.OK:
             await context.abort(code, failure.message, trailers + failure.trailers())
@@ -80,14 +87,14 @@ class Observer:
     def _failure(self, error: Exception) -> Failure:
         failure = Failure.of(error)
         if isinstance(error, OverloadedError):
-            self._metrics.refusals.labels(error.limit if isinstance(error, RefusedError) else "backend_full").inc()
+            self._refusals(error.limit if isinstance(error, RefusedError) else "backend_full").inc()
         elif isinstance(error, BackendUnavailableError) or failure.code is StatusCode.INTERNAL:
             self._readiness.backend_suspected = True
         return failure
 
-    def _count(self, rpc: str, code: StatusCode, seconds: float, stages: dict[str, float]) -> None:
-        self._metrics.calls.labels(rpc, code.name).inc()
-        if code is StatusCode.OK and rpc != STREAM_RPC:
-            self._metrics.call_duration.labels(rpc).observe(seconds)
+    def _note_success(self, rpc: str, seconds: float, stages: dict[str, float], attributes: Attributes) -> None:
+        if rpc != STREAM_RPC:
+            self._call_duration(rpc).observe(seconds)
             for stage, spent in stages.items():
-                self._metrics.stage_duration.labels(rpc, stage).observe(spent)
+                self._stage_duration(rpc, stage).observe(spent)
+        log(logging.INFO, "call", None, rpc=rpc, **attributes)

@@ -10,6 +10,7 @@ from contextlib import AsyncExitStack, closing, contextmanager, suppress
 from functools import partial
 
 import grpc
+import uvloop
 from grpc_health.v1 import health, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 from threadpoolctl import threadpool_limits
@@ -50,7 +51,7 @@ def serve(settings: Settings) -> None:
                 sys.setswitchinterval(_GIL_TURN_SECONDS)
                 # The calls are the parallelism. BLAS threads under each of them would only fight for the cores.
                 threadpool_limits(1)
-                asyncio.run(server.run(repository, metrics_port))
+                uvloop.run(server.run(repository, metrics_port))
             log(logging.INFO, "stopped")
 
 

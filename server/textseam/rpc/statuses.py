@@ -1,7 +1,8 @@
 """The one place where errors become gRPC statuses."""
 
 import math
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from google.protobuf.any_pb2 import Any as AnyMessage
 from google.protobuf.message import Message
@@ -45,8 +46,7 @@ _KNOWN: tuple[tuple[type[Exception], StatusCode, str], ...] = (
 )
 
 
-@dataclass(frozen=True)
-class Failure:
+class Failure(NamedTuple):
     code: StatusCode
     reason: str
     message: str
@@ -64,20 +64,25 @@ class Failure:
         return Failure(StatusCode.INTERNAL, "INTERNAL", "internal error; the server's log has it under the request id")
 
     def trailers(self) -> Metadata:
-        details: list[Message] = [error_details_pb2.ErrorInfo(reason=self.reason, domain=ERROR_DOMAIN)]
-        plain: Metadata = (("textseam-reason", self.reason),)  # for clients that cannot decode the details
-        if self.field:
-            violation = error_details_pb2.BadRequest.FieldViolation(field=self.field, description=self.message)
-            details.append(error_details_pb2.BadRequest(field_violations=[violation]))
-        if self.retry_after_s is not None:
-            milliseconds = math.ceil(self.retry_after_s * 1000)
-            retry = error_details_pb2.RetryInfo()
-            retry.retry_delay.FromMilliseconds(milliseconds)
-            details.append(retry)
-            # gRPC's built-in retry policies obey this one, in every language.
-            plain += (("grpc-retry-pushback-ms", str(milliseconds)),)
-        status = status_pb2.Status(code=self.code.value[0], message=self.message, details=map(_packed, details))
-        return (*plain, ("grpc-status-details-bin", status.SerializeToString()))
+        return _trailers(self)
+
+
+@lru_cache(maxsize=256)  # an overloaded server gives the same few refusals over and over
+def _trailers(failure: Failure) -> Metadata:
+    details: list[Message] = [error_details_pb2.ErrorInfo(reason=failure.reason, domain=ERROR_DOMAIN)]
+    plain: Metadata = (("textseam-reason", failure.reason),)  # for clients that cannot decode the details
+    if failure.field:
+        violation = error_details_pb2.BadRequest.FieldViolation(field=failure.field, description=failure.message)
+        details.append(error_details_pb2.BadRequest(field_violations=[violation]))
+    if failure.retry_after_s is not None:
+        milliseconds = math.ceil(failure.retry_after_s * 1000)
+        retry = error_details_pb2.RetryInfo()
+        retry.retry_delay.FromMilliseconds(milliseconds)
+        details.append(retry)
+        # gRPC's built-in retry policies obey this one, in every language.
+        plain += (("grpc-retry-pushback-ms", str(milliseconds)),)
+    status = status_pb2.Status(code=failure.code.value[0], message=failure.message, details=map(_packed, details))
+    return (*plain, ("grpc-status-details-bin", status.SerializeToString()))
 
 
 def _packed(detail: Message) -> AnyMessage:
