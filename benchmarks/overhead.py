@@ -28,7 +28,7 @@ REQUESTS = {
 }
 
 
-class Tape:
+class Tape(Backend):
     """A backend that records what another one is asked and answers, and can then replay the answers at no cost."""
 
     name = "tape"

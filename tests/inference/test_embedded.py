@@ -1,4 +1,6 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -78,3 +80,24 @@ def test_every_model_answers_alike_alone_and_in_a_batch(models):
         tripled = models.run(name, {key: np.concatenate([value] * 3) for key, value in example.items()})
         for output, value in known.items():
             np.testing.assert_allclose(tripled[output], np.concatenate([value] * 3), atol=1e-5, err_msg=name)
+
+
+def test_a_caller_runs_its_own_request_only_on_a_free_core(repository):
+    entered, released, runners = threading.Event(), threading.Event(), []
+
+    def on_batch(_report):
+        runners.append(threading.current_thread().name)
+        entered.set()
+        released.wait(60)
+
+    backend = EmbeddedBackend(repository, threads=1, on_batch=on_batch)
+    with closing(backend), ThreadPoolExecutor(2, "caller") as callers:
+        first = callers.submit(backend.run, "encoder", row(0))
+        assert entered.wait(60)
+        second = callers.submit(backend.run, "encoder", row(0))
+        assert not wait([second], timeout=0.3).done and len(runners) == 1
+        released.set()
+        np.testing.assert_array_equal(first.result(60)["piece_vectors"], second.result(60)["piece_vectors"])
+    assert runners == ["caller_0", "inference"]
+    with pytest.raises(BackendUnavailableError):
+        backend.run("encoder", row(0))

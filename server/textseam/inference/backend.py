@@ -17,4 +17,8 @@ class Backend(Protocol):
     def submit(self, model: str, inputs: Tensors) -> Future[Tensors]:
         """Start one request on behalf of `current_call()`. Cancelling the future drops it if it has not run."""
 
+    def run(self, model: str, inputs: Tensors) -> Tensors:
+        """One request, for a caller that has nothing to do until it is answered."""
+        return self.submit(model, inputs).result()
+
     def close(self) -> None: ...

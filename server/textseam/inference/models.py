@@ -32,8 +32,13 @@ class Models:
 
     def run(self, model: str, inputs: Tensors) -> Tensors:
         """Run one or more rows, however many."""
-        parts = list(self.run_each(model, self.split(model, inputs)))
-        return parts[0] if len(parts) == 1 else {name: np.concatenate([p[name] for p in parts]) for name in parts[0]}
+        requests, call = list(self.split(model, inputs)), current_call()
+        if len(requests) == 1:
+            call.check()
+            with call.stage("inference"):
+                return self.backend.run(model, inputs)
+        parts = list(self.run_each(model, requests))
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
     def split(self, model: str, inputs: Tensors) -> Iterator[Tensors]:
         """Cut rows into requests of even size that fit the token budget and the model's batch limit."""

@@ -1,12 +1,14 @@
 """Subword tokens, and packing them into rows of a few fixed lengths."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
-from sentencepiece import SentencePieceProcessor
+from sentencepiece import SentencePieceProcessor, ThreadPool
 
 from textseam.arrays import Ints, bounds_of, ranges
 
@@ -55,20 +57,28 @@ class Tokens:
         return matrix, vocabulary
 
 
+class _Helper(threading.local):
+    """SentencePiece would start a thread for every batch. Each caller keeps one, so none waits behind a book."""
+
+    def __init__(self) -> None:
+        self.pool = ThreadPool(1)
+
+
 class Tokenizer:
     """The encoder's SentencePiece model, which loads far faster and smaller than its `tokenizer.json`."""
 
     def __init__(self, model_file: Path) -> None:
-        self._pieces = SentencePieceProcessor(model_file=str(model_file), num_threads=1)
+        self._pieces = SentencePieceProcessor(model_file=str(model_file))
+        self._helper = _Helper()
 
     def encode(self, texts: Sequence[str]) -> Tokens:
-        return _joined(self._pieces.encode_as_numpy(list(texts)))
+        return _joined(self._pieces.encode(list(texts), thread_pool=self._helper.pool))
 
     def encode_with_offsets(self, texts: Sequence[str]) -> tuple[Tokens, Ints]:
         """Also gives each token's `[start, end)` in its own text; that includes the space before a word."""
-        encoded = self._pieces.encode_as_offset_mapping(list(texts))
-        offsets = np.array([pair for text in encoded for pair in text["offsets"]], np.int64).reshape(-1, 2)
-        return _joined([text["ids"] for text in encoded]), offsets
+        encoded = self._pieces.encode_as_offset_mapping(list(texts), thread_pool=self._helper.pool)
+        offsets = np.fromiter(chain.from_iterable(pair for text in encoded for pair in text["offsets"]), np.int64)
+        return _joined([text["ids"] for text in encoded]), offsets.reshape(-1, 2)
 
     def pieces(self, ids: Ints) -> list[str]:
         """The spelling of each token, with U+2581 for the space before a word."""
@@ -76,7 +86,7 @@ class Tokenizer:
 
 
 def _joined(texts: Sequence[Sequence[int]]) -> Tokens:
-    ids = np.concatenate([np.asarray(text, np.int32) for text in texts] or [np.empty(0, np.int32)])
+    ids = np.fromiter(chain.from_iterable(texts), np.int32)
     # The encoder's table is SentencePiece's, shifted by one to make room for padding.
     return Tokens(np.where(ids == 0, UNKNOWN, ids + 1), bounds_of(np.array([len(text) for text in texts])))
 

@@ -14,7 +14,7 @@ from tritonclient.grpc.aio import InferenceServerClient, InferInput
 from tritonclient.utils import InferenceServerException, np_to_triton_dtype
 
 from textseam.errors import AbandonedError, BackendUnavailableError, OverloadedError, TextseamError
-from textseam.inference.backend import Tensors
+from textseam.inference.backend import Backend, Tensors
 from textseam.inference.call import Call, current_call
 from textseam.inference.embedded import BatchReport
 from textseam.inference.repository import VERSION_PARAMETER, Repository
@@ -48,7 +48,7 @@ class TritonFaultError(TextseamError):
     """Triton is up, and failed on a request."""
 
 
-class TritonBackend:
+class TritonBackend(Backend):
     """Create it on a running event loop. `submit` and `close` are for other threads."""
 
     name = "triton"

@@ -22,7 +22,8 @@ class WordVectors:
         return cls(np.asarray(np.load(root / WORD_VECTOR_CODES, mmap_mode="r")), np.load(root / WORD_VECTOR_SCALES))
 
     def lookup(self, ids: Ints) -> Floats:
-        vectors: Floats = self._codes[ids] * self._scales[ids]
+        vectors: Floats = self._codes.take(ids, 0).astype(np.float32)
+        vectors *= self._scales.take(ids, 0)
         return vectors
 
     def sums(self, tokens: Tokens) -> Floats:
