@@ -1,9 +1,11 @@
 import unicodedata
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from textseam.errors import InvalidInputError
-from textseam.text.language import detect_language, require_language, resolve_language
+from textseam.text.language import _plain_case, _weigh, detect_language, require_language, resolve_language
 
 FRENCH = "Le conseil a voté hier un nouveau budget pour réparer les routes et les écoles de la ville. "
 ENGLISH = "The council voted yesterday for a new budget to repair the roads and the schools of the town. "
@@ -57,3 +59,13 @@ def test_bad_and_unsupported_tags_name_the_field():
         resolve_language("Korean please", "")
     with pytest.raises(InvalidInputError, match=r'document\.language: language "fr" .* en, ko'):
         require_language("fr", ("ko", "en"))
+
+
+_PIECES = ["the", "The", "it", "of", "with", "road", "(and)", "a", "été", "12", "길을", "가", "北京", "です", "ㅋ"]
+
+
+@given(st.lists(st.tuples(st.sampled_from(_PIECES), st.sampled_from([" ", "", "\n"]), st.integers(1, 12)), max_size=8))
+def test_the_shortcut_for_plain_texts_agrees_with_the_full_weighing(runs):
+    text = "".join((piece + gap) * count for piece, gap, count in runs)
+    if plain := _plain_case(text):
+        assert plain == _weigh(text)

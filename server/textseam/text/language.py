@@ -5,8 +5,10 @@ import threading
 from collections import Counter
 from collections.abc import Collection
 
+import numpy as np
+
 from textseam.errors import InvalidInputError
-from textseam.text.cleaning import compose
+from textseam.text.cleaning import code_points, compose
 from textseam.text.words import HAN, HANGUL, STOP_WORDS
 
 DEFAULT_LANGUAGE = "en"
@@ -19,6 +21,9 @@ _FEWEST_CHARACTERS_TO_TELL = 12
 # Jargon and loan words are unlike English too, but by less than one nat a character. Long texts saturate.
 _SMALLEST_MARGIN, _LARGEST_MARGIN = 30, 300
 _SMALLEST_PROSE_SHARE = 0.5
+_SMALLEST_GRAMMAR_SHARE = 0.08
+# Korean and Chinese borrow English terms freely but not its grammar words, so those weigh most.
+_GRAMMAR_WORD_WEIGHT = 5
 # The identifier's label for no language, and Latin, which in practice is placeholder text or names of species.
 _NO_LANGUAGE = ("zxx", "la")
 
@@ -41,21 +46,7 @@ _identifying = threading.Lock()
 def detect_language(text: str) -> str:
     """A primary language subtag. Text that is too short or too wordless to tell counts as English."""
     sample = _sample(text)
-    words = _PROSE_WORD.findall(sample)
-    english_count = sum(word.lower() in _ENGLISH_WORDS for word in words)
-    hangul, han, kana = (sum(map(len, run.findall(sample))) for run in (_HANGUL_RUN, _HAN_RUN, _KANA_RUN))
-    # Korean and Chinese borrow English terms freely but not its grammar words, so those weigh most.
-    alphabetic_weight = 0.5 * len(words) + 5 * english_count
-    if hangul + han + kana > alphabetic_weight:
-        if hangul and 3 * hangul >= han + kana:
-            return "ko"
-        if 2 * kana > han or 6 * len(_HIRAGANA.findall(sample)) > han:
-            return "ja" if han + kana >= _FEWEST_CHARACTERS_TO_TELL else DEFAULT_LANGUAGE
-        return "zh" if han >= _FEWEST_CHARACTERS_TO_TELL else DEFAULT_LANGUAGE
-    if english_count >= 0.08 * len(words) > 0:
-        return "en"
-    is_prose = sum(map(len, words)) >= _SMALLEST_PROSE_SHARE * sum(map(len, sample.split()))
-    return _identify(words) if is_prose else DEFAULT_LANGUAGE
+    return _plain_case(sample) or _weigh(sample)
 
 
 def resolve_language(tag: str, text: str, field: str = "document.language") -> str:
@@ -83,6 +74,35 @@ def _sample(text: str) -> str:
         step = len(text) // _SAMPLES
         text = " ".join(text[start : start + _SAMPLE_CHARS] for start in range(0, _SAMPLES * step, step))
     return compose(text)
+
+
+def _plain_case(sample: str) -> str | None:
+    """Most texts are so plainly Korean or English that a few counts settle what `_weigh` would find."""
+    codes = code_points(sample)
+    hangul = np.count_nonzero((codes >= ord("가")) & (codes <= ord("힣")))
+    if hangul > 3 * (np.count_nonzero(codes >= ord("A")) - hangul):
+        return "ko"
+    words = sample.lower().split()
+    english_count = sum(map(_ENGLISH_WORDS.__contains__, words))
+    outweighs_east_asian = _GRAMMAR_WORD_WEIGHT * english_count >= np.count_nonzero(codes >= ord("ぁ"))
+    return "en" if outweighs_east_asian and english_count >= _SMALLEST_GRAMMAR_SHARE * len(words) > 0 else None
+
+
+def _weigh(sample: str) -> str:
+    words = _PROSE_WORD.findall(sample)
+    english_count = sum(word.lower() in _ENGLISH_WORDS for word in words)
+    hangul, han, kana = (sum(map(len, run.findall(sample))) for run in (_HANGUL_RUN, _HAN_RUN, _KANA_RUN))
+    alphabetic_weight = 0.5 * len(words) + _GRAMMAR_WORD_WEIGHT * english_count
+    if hangul + han + kana > alphabetic_weight:
+        if hangul and 3 * hangul >= han + kana:
+            return "ko"
+        if 2 * kana > han or 6 * len(_HIRAGANA.findall(sample)) > han:
+            return "ja" if han + kana >= _FEWEST_CHARACTERS_TO_TELL else DEFAULT_LANGUAGE
+        return "zh" if han >= _FEWEST_CHARACTERS_TO_TELL else DEFAULT_LANGUAGE
+    if english_count >= _SMALLEST_GRAMMAR_SHARE * len(words) > 0:
+        return "en"
+    is_prose = sum(map(len, words)) >= _SMALLEST_PROSE_SHARE * sum(map(len, sample.split()))
+    return _identify(words) if is_prose else DEFAULT_LANGUAGE
 
 
 def _identify(words: list[str]) -> str:
