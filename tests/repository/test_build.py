@@ -9,7 +9,7 @@ from tritonclient.grpc.model_config_pb2 import ModelInstanceGroup
 
 from textseam.errors import SetupError
 from textseam.inference.repository import Repository
-from textseam.repository import build, weights
+from textseam.repository import build, graphs, weights
 from textseam.repository.public_encoder import PublicEncoder
 
 
@@ -25,7 +25,7 @@ def few_models(tmp_path, monkeypatch):
 def test_an_interrupted_build_leaves_nothing_and_concurrent_ones_agree(few_models, tmp_path, monkeypatch):
     root = tmp_path / "repository"
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(build, "whole_graph", lambda *_: (_ for _ in ()).throw(KeyboardInterrupt))
+        patch.setattr(graphs, "whole_graph", lambda *_: (_ for _ in ()).throw(KeyboardInterrupt))
         build.build_repository(root)
     assert not root.exists()
     with ThreadPoolExecutor(2) as pool:
@@ -52,6 +52,12 @@ def test_every_gpu_graph_loads_and_is_close_to_the_cpu_one(repository, tmp_path)
         for output, value in model.known_answer()[1].items():
             wanted = repository[name].known_answer()[1][output].astype(float)
             assert np.linalg.norm(value - wanted) <= 0.02 * np.linalg.norm(wanted), (name, output)
+
+
+def test_a_cpu_triton_is_asked_for_small_batches_of_encoder_layers_only(few_models, tmp_path):
+    built = build.build_repository(tmp_path / "repository")
+    sizes = {name: list(model.config.dynamic_batching.preferred_batch_size) for name, model in built.models.items()}
+    assert sizes == {"encoder": [4], "relation_cnn": []}
 
 
 def test_unknown_formats_are_refused(few_models, tmp_path):

@@ -19,7 +19,6 @@ from textseam.errors import SetupError
 from textseam.inference import repository as layout
 from textseam.inference.embedded import open_session, run_session
 from textseam.inference.repository import Repository
-from textseam.repository.graphs import save_graph, whole_graph
 from textseam.repository.public_encoder import PublicEncoder
 from textseam.repository.weights import WORD_VECTORS, digest, stored_files, weight_folders
 from textseam.repository.word_table import word_table
@@ -27,6 +26,8 @@ from textseam.repository.word_table import word_table
 Device = Literal["cpu", "gpu"]
 # Small requests spread a document over the cores; a GPU needs large ones to be busy.
 _REQUEST_TOKENS = {"cpu": 512, "gpu": 16_384}
+# On a CPU a larger batch is no faster. One instance would take the whole queue, and leave the other idle.
+_CPU_ENCODER_ROWS = 4
 
 
 def cached_repository(weights: Path | None = None) -> Repository:
@@ -94,11 +95,14 @@ def _write(
 
 
 def _write_model(target: Path, source: Path, version: str, device: Device, encoder: PublicEncoder) -> None:
+    from textseam.repository.graphs import has_encoder_layers, save_graph, whole_graph  # only a build needs onnx
+
     target.mkdir()
     for file in stored_files(source):
         if file.name not in (layout.GRAPH, layout.CONFIG):
             shutil.copyfile(file, target / file.name)
 
+    graph = whole_graph(source / layout.GRAPH, encoder, device == "gpu")
     config = layout.read_config(source)
     config.parameters[layout.VERSION_PARAMETER].string_value = version
     if device == "gpu":
@@ -106,9 +110,11 @@ def _write_model(target: Path, source: Path, version: str, device: Device, encod
         config.dynamic_batching.max_queue_delay_microseconds = 500
     else:
         config.instance_group.add(kind=ModelInstanceGroup.KIND_CPU, count=2)
+        if has_encoder_layers(graph):
+            config.dynamic_batching.preferred_batch_size.append(_CPU_ENCODER_ROWS)
     (target / layout.CONFIG).write_text(text_format.MessageToString(config), encoding="utf-8")
 
     graph_file = layout.StoredModel(target, version).graph_file
-    save_graph(whole_graph(source / layout.GRAPH, encoder, device == "gpu"), graph_file)
+    save_graph(graph, graph_file)
     answer = run_session(open_session(graph_file), load_file(source / layout.EXAMPLE))
     (target / layout.KNOWN_ANSWER).write_bytes(save(dict(answer)))

@@ -37,6 +37,10 @@ def whole_graph(head_file: Path, encoder: PublicEncoder, half_precision: bool) -
     return onnx.helper.make_model(graph, ir_version=trunk.ir_version, opset_imports=trunk.opset_import)
 
 
+def has_encoder_layers(model: onnx.ModelProto) -> bool:
+    return any(node.op_type == "Attention" for node in model.graph.node)
+
+
 def _restore_float32(graph: onnx.GraphProto) -> None:
     for weight in graph.initializer:
         if weight.name.endswith(HALF_SUFFIX):
