@@ -7,12 +7,14 @@ from pathlib import Path
 import pytest
 from safetensors.numpy import load_file, save_file
 
-from textseam.errors import SetupError
+from textseam.errors import InvalidInputError, SetupError
 from textseam.inference.models import Models
 from textseam.inference.repository import KNOWN_ANSWER, MANIFEST, Repository
-from textseam.rpc.handlers import open_repository
+from textseam.rpc.handlers import Handlers, open_repository
 from textseam.rpc.readiness import check_known_answers
+from textseam.rpc.warm_up import warm_up
 from textseam.settings import SETTINGS, Settings, load_settings
+from textseam_client.v1 import discourse_pb2 as pb
 
 
 def test_a_flag_wins_over_a_variable_and_an_empty_variable_is_unset(tmp_path):
@@ -93,3 +95,10 @@ def test_a_model_must_give_its_known_answer(copy, models):
     save_file(wrong, file)
     with pytest.raises(SetupError, match="encoder does not give its known answer"):
         check_known_answers(Models(Repository.open(copy), models.backend))
+
+
+def test_the_warm_up_is_not_held_to_the_limits_on_callers(models):
+    handlers = Handlers(models, Settings(max_document_sentences=1, max_document_chars=1))
+    warm_up(handlers)
+    with pytest.raises(InvalidInputError, match="limit of 1 sentences"):
+        handlers.segment(pb.SegmentRequest(document=pb.Document(text="It rained. We left.")))

@@ -1,6 +1,9 @@
 """One small call of each kind, so that no caller waits for a dictionary or a tokenizer to load."""
 
+import scipy.optimize  # noqa: F401  (the hybrid method loads it only for some texts)
+
 from textseam.rpc.handlers import Handlers
+from textseam.text.parsing import parse_text
 from textseam_client.v1 import discourse_pb2 as pb
 
 _SAMPLES = (
@@ -11,7 +14,8 @@ _SAMPLES = (
 
 def warm_up(handlers: Handlers) -> None:
     for text in _SAMPLES:
-        document = pb.Document(text=text)
+        # Split here, since the handlers would hold these samples to the operator's limit on sentences.
+        document = pb.Document(sentences=[pb.Sentence(text=each) for each in parse_text(text).sentences])
         handlers.analyze(pb.AnalyzeRequest(document=document))
         for method in (pb.SEGMENT_METHOD_RELATION_CNN, pb.SEGMENT_METHOD_HYBRID):
             handlers.segment(pb.SegmentRequest(document=document, method=method))

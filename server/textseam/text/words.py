@@ -5,8 +5,6 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-import simplemma
-
 from textseam.text.cleaning import INVISIBLE, compose
 from textseam.text.morphemes import Morpheme, morphemes
 
@@ -66,6 +64,8 @@ def lemma(word: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def _lemma(word: str) -> str:
+    import simplemma  # slow to import, and the default methods need no lemmas
+
     return simplemma.lemmatize(word, "en").lower()
 
 

@@ -4,8 +4,6 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from scipy.optimize import linear_sum_assignment
-
 from textseam.segmentation.hybrid.parser import Parse
 from textseam.segmentation.hybrid.terms import AnalysedWord
 from textseam.segmentation.hybrid.thesaurus import Attributes
@@ -72,6 +70,8 @@ def _best_pairing(left: list[Tree], right: list[Tree]) -> float:
     scores = [[tree_similarity(one, other) for other in right] for one in left]
     if len(left) == 1 or len(right) == 1:
         return max(map(max, scores))
+    from scipy.optimize import linear_sum_assignment  # a fifth of the command line's start-up, and seldom needed
+
     return float(sum(scores[row][column] for row, column in zip(*linear_sum_assignment(scores, True), strict=True)))
 
 
