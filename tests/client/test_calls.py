@@ -3,13 +3,14 @@
 import copy
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import pytest
 import trustme
 from grpc import StatusCode
 
-from textseam_client import Client, InvalidRequestError, ServiceError, Tls
+from textseam_client import Client, InvalidRequestError, ServiceError, Tls, connection, links
 
 DOWN = (StatusCode.UNAVAILABLE, {})
 FULL = (StatusCode.RESOURCE_EXHAUSTED, {"grpc-retry-pushback-ms": "300"})
@@ -149,3 +150,38 @@ def test_map_raises_or_returns_errors(scripted, connect):
     assert (first.document_id, type(failed), last.document_id) == ("a", InvalidRequestError, "c")
     with pytest.raises(InvalidRequestError):
         list(client.map(client.segment, ["a", "bad", "c"]))
+
+
+@pytest.fixture
+def long_backoff(monkeypatch):
+    """A long pause between connections stands in for the resolver's, which needs a name server to provoke."""
+    for option in ("grpc.initial_reconnect_backoff_ms", "grpc.max_reconnect_backoff_ms"):
+        monkeypatch.setitem(connection._CHANNEL_OPTIONS, option, 120_000)
+    monkeypatch.setattr(links, "_SHORTEST_CHANNEL_LIFE_S", 0.3)
+
+
+@pytest.mark.parametrize("streaming", [False, True])
+def test_a_server_that_returns_is_found_without_waiting_out_grpcs_backoff(scripted, connect, long_backoff, streaming):
+    gone = scripted()
+    gone.stop()
+    client = connect(gone.address, retry_seconds=20)
+    with pytest.raises(ServiceError, match="UNAVAILABLE"):
+        client.segment("hello", timeout=0.25)
+    scripted(port=gone.port)
+    if streaming:
+        assert [each.sentence_index for each in client.segment_stream(["a", "b"])] == [0, 1]
+    else:
+        assert client.segment("hello").document_id == "hello"
+
+
+def test_a_call_that_a_draining_server_accepted_outlives_the_failures_of_others(scripted, long_backoff):
+    server, entered, released = scripted(), threading.Event(), threading.Event()
+    server.before_answer = lambda request: (entered.set(), released.wait(30))
+    with Client(server.address, retry_seconds=1) as client, ThreadPoolExecutor(1) as pool:
+        accepted = pool.submit(client.segment, "book")
+        assert entered.wait(30)
+        server.grpc.stop(30)
+        with pytest.raises(ServiceError):
+            client.segment("late")
+        released.set()
+        assert accepted.result().document_id == "book"

@@ -2,7 +2,17 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Awaitable, Callable, Coroutine, Iterable
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterable,
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Coroutine,
+    Iterable,
+    Iterator,
+)
+from contextlib import contextmanager
 from typing import Any, Concatenate, Literal, ParamSpec, Self, TypeVar, overload
 
 import grpc
@@ -20,6 +30,9 @@ _Options = ParamSpec("_Options")
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 _Source = Iterable[_Item] | AsyncIterable[_Item]
+_StreamCall = grpc.aio.StreamStreamCall[pb.SegmentStreamRequest, pb.SegmentStreamResponse]
+
+_closing: set[asyncio.Task[None]] = set()  # an event loop holds its tasks only weakly
 
 
 def _method(
@@ -59,14 +72,13 @@ class AsyncClient(Connection[Any]):
         opening = opening_request(language, method, granularity, min_segment_chars, resume_token)
         backlog, retries = _Backlog(opening, _each(options.not_text(sentences))), Retries(self._retry_seconds)
         try:
-            for stub in self._stubs_in_turn():
-                responses = stub.SegmentStream(metadata=self._metadata)
-                sending = asyncio.create_task(backlog.send(responses))
+            for link in self._links_in_turn():
                 try:
-                    async for response in responses:
-                        backlog.acknowledge(response)
-                        retries.reset()
-                        yield response
+                    with link.attempt() as stub, backlog.sent_to(stub.SegmentStream(metadata=self._metadata)) as call:
+                        async for response in call:
+                            backlog.acknowledge(response)
+                            retries.reset()
+                            yield response
                 except grpc.RpcError as error:
                     if backlog.was_idle(error):
                         await backlog.wait_for(backlog.read)
@@ -75,9 +87,6 @@ class AsyncClient(Connection[Any]):
                         await asyncio.sleep(retries.pause_after(error))
                 else:
                     break
-                finally:
-                    sending.cancel()
-                    responses.cancel()
         finally:
             backlog.stop_reading()
         backlog.raise_source_error()
@@ -129,8 +138,8 @@ class AsyncClient(Connection[Any]):
             await asyncio.gather(*pending, return_exceptions=True)
 
     async def close(self) -> None:
-        for channel in self._channels:
-            await channel.close()
+        for link in self._links:
+            await link.release().close()
 
     async def __aenter__(self) -> Self:
         return self
@@ -138,12 +147,19 @@ class AsyncClient(Connection[Any]):
     async def __aexit__(self, *exception: object) -> None:
         await self.close()
 
+    @staticmethod
+    def _discard(channel: grpc.aio.Channel) -> None:
+        closing = asyncio.create_task(channel.close())
+        _closing.add(closing)
+        closing.add_done_callback(_closing.discard)
+
     async def _unary(self, call: Call[Response]) -> Response:
-        retries, stubs = self._retries_for(call), self._stubs_in_turn()
+        retries, links = self._retries_for(call), self._links_in_turn()
         while True:
-            send = getattr(next(stubs), call.rpc)
             try:
-                response: Response = await send(call.request, timeout=retries.time_left(), metadata=self._metadata)
+                with next(links).attempt() as stub:
+                    send = getattr(stub, call.rpc)
+                    response: Response = await send(call.request, timeout=retries.time_left(), metadata=self._metadata)
             except grpc.RpcError as error:
                 await asyncio.sleep(retries.pause_after(error))
             else:
@@ -158,7 +174,16 @@ class _Backlog(Backlog):
         self._source = source
         self._reading: asyncio.Task[None] | None = None
 
-    async def send(self, call: grpc.aio.StreamStreamCall[pb.SegmentStreamRequest, pb.SegmentStreamResponse]) -> None:
+    @contextmanager
+    def sent_to(self, call: _StreamCall) -> Iterator[_StreamCall]:
+        sending = asyncio.create_task(self._send(call))
+        try:
+            yield call
+        finally:
+            sending.cancel()
+            call.cancel()
+
+    async def _send(self, call: _StreamCall) -> None:
         opening, positions = self.opening, self.positions()
         try:
             await call.write(opening)

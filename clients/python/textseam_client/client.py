@@ -22,15 +22,20 @@ class Client(Connection[DiscourseServiceStub], BlockingClient):
     _stub_type = DiscourseServiceStub
 
     def close(self) -> None:
-        for channel in self._channels:
-            channel.close()
+        for link in self._links:
+            link.release().close()
+
+    @staticmethod
+    def _discard(channel: grpc.Channel) -> None:
+        channel.close()
 
     def _unary(self, call: Call[Response]) -> Response:
-        retries, stubs = self._retries_for(call), self._stubs_in_turn()
+        retries, links = self._retries_for(call), self._links_in_turn()
         while True:
-            send = getattr(next(stubs), call.rpc)
             try:
-                response: Response = send(call.request, timeout=retries.time_left(), metadata=self._metadata)
+                with next(links).attempt() as stub:
+                    send = getattr(stub, call.rpc)
+                    response: Response = send(call.request, timeout=retries.time_left(), metadata=self._metadata)
             except grpc.RpcError as error:
                 time.sleep(retries.pause_after(error))
             else:
@@ -40,13 +45,17 @@ class Client(Connection[DiscourseServiceStub], BlockingClient):
         self, opening: pb.SegmentStreamRequest, sentences: Iterator[pb.Sentence]
     ) -> Iterator[pb.SegmentStreamResponse]:
         backlog, retries = _Backlog(opening, sentences), Retries(self._retry_seconds)
-        for stub in self._stubs_in_turn():
-            responses = stub.SegmentStream(backlog.requests(), metadata=self._metadata)
+        for link in self._links_in_turn():
             try:
-                for response in responses:
-                    backlog.acknowledge(response)
-                    retries.reset()
-                    yield response
+                with link.attempt() as stub:
+                    responses = stub.SegmentStream(backlog.requests(), metadata=self._metadata)
+                    try:
+                        for response in responses:
+                            backlog.acknowledge(response)
+                            retries.reset()
+                            yield response
+                    finally:
+                        responses.cancel()
             except grpc.RpcError as error:
                 if backlog.was_idle(error):
                     backlog.wait_for(backlog.read)
@@ -55,8 +64,6 @@ class Client(Connection[DiscourseServiceStub], BlockingClient):
                     time.sleep(retries.pause_after(error))
             else:
                 break
-            finally:
-                responses.cancel()
         backlog.raise_source_error()
 
 

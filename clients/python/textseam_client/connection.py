@@ -4,20 +4,21 @@ import ipaddress
 import itertools
 import json
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic
 
 import grpc
 
 from textseam_client.calls import Call
+from textseam_client.links import Link, Stub
 from textseam_client.retries import Retries
 
 DEFAULT_TARGET = "localhost:50051"
-Stub = TypeVar("Stub")
 
 _BASE_TIMEOUT_S = 60.0
 _TIMEOUT_S_PER_BYTE = 0.0005
@@ -30,6 +31,7 @@ _CHANNEL_OPTIONS = {
     "grpc.initial_reconnect_backoff_ms": 200,
     "grpc.max_reconnect_backoff_ms": 2_000,
     "grpc.dns_min_time_between_resolutions_ms": 2_000,
+    "grpc.use_local_subchannel_pool": 1,  # or a new channel would inherit the old one's pauses
     # Without pings, a stream to a vanished host waits for ever.
     "grpc.keepalive_time_ms": 60_000,
     "grpc.http2.max_pings_without_data": 0,
@@ -52,7 +54,7 @@ class Tls:
         return grpc.ssl_channel_credentials(*map(_read_pem, (self.ca_file, self.key_file, self.cert_file)))
 
 
-class Connection(Generic[Stub]):
+class Connection(ABC, Generic[Stub]):
     """What the blocking and the asyncio client share: their constructor, and a channel for each target."""
 
     _grpc: Any
@@ -89,17 +91,24 @@ class Connection(Generic[Stub]):
         self._timeout = timeout
         self._retry_seconds = retry_seconds
         self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
-        self._channels = [_open(self._grpc, each, credentials, secure) for each in targets]
-        self._stubs = [self._stub_type(channel) for channel in self._channels]
+        self._links = [
+            Link(partial(_open, self._grpc, each, credentials, secure), self._discard, self._stub_type)
+            for each in targets
+        ]
         self._turns = itertools.count()
 
     def __reduce__(self) -> tuple[Callable[[], Any], tuple[()]]:
         """A copy, such as one sent to a worker process, opens channels of its own."""
         return self._again, ()
 
-    def _stubs_in_turn(self) -> Iterator[Stub]:
-        """The stubs for one call's attempts: each call starts at the next target, and each retry moves on."""
-        return itertools.islice(itertools.cycle(self._stubs), next(self._turns) % len(self._stubs), None)
+    @staticmethod
+    @abstractmethod
+    def _discard(channel: Any) -> None:
+        """Close a channel, or start to."""
+
+    def _links_in_turn(self) -> Iterator[Link[Stub]]:
+        """The links for one call's attempts: each call starts at the next target, and each retry moves on."""
+        return itertools.islice(itertools.cycle(self._links), next(self._turns) % len(self._links), None)
 
     def _retries_for(self, call: Call[Any]) -> Retries:
         timeout = self._timeout if call.timeout is None else call.timeout

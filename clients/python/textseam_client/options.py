@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, Literal, TypeVar
 
 from google.protobuf.descriptor import EnumDescriptor
@@ -30,10 +31,15 @@ def short_names(enum: EnumDescriptor) -> dict[int, str]:
     return {value.number: value.name.removeprefix(prefix).lower() for value in enum.values if value.number}
 
 
+@cache
+def _numbers(enum: EnumDescriptor) -> dict[str, int]:
+    return {name: number for number, name in short_names(enum).items()}
+
+
 def enum_value(enum: EnumDescriptor, field: str, choice: str | None) -> Any:
     if choice is None:
         return 0
-    numbers = {name: number for number, name in short_names(enum).items()}
+    numbers = _numbers(enum)
     if choice not in numbers:
         raise invalid_request(f"{field}: {choice!r} is not one of {', '.join(numbers)}")
     return numbers[choice]

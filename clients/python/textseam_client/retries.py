@@ -26,6 +26,10 @@ def _status(error: RpcError) -> StatusCode:
     return StatusCode.UNAVAILABLE if broke else error.code()
 
 
+def reached_no_server(error: RpcError) -> bool:
+    return _status(error) is StatusCode.UNAVAILABLE and not trailer(error, REASON)
+
+
 class Retries:
     """The pauses between one call's attempts."""
 
