@@ -15,6 +15,8 @@ from tritonclient.utils import np_to_triton_dtype
 
 from benchmarks.overhead import REQUESTS, Tape, mixed_articles
 from benchmarks.workloads import Documents
+from textseam.coreference.proposals import NAME_THRESHOLD, PHRASE_THRESHOLD
+from textseam.coreference.reading import READER
 from textseam.evaluation.tables import Table
 from textseam.inference.backend import Tensors
 from textseam.inference.embedded import EmbeddedBackend
@@ -37,6 +39,36 @@ def infer(triton: InferenceServerClient, request: tuple[str, Tensors]) -> Tensor
     return {output.name: result.as_numpy(output.name) for output in result.get_response().outputs}
 
 
+def relative_errors(model: str, found: Tensors, wanted: Tensors) -> list[float]:
+    """One for each output."""
+    if model == READER:
+        found, wanted = _by_span(found, wanted)
+    return [
+        float(np.linalg.norm(found[n] - wanted[n].astype(float)) / max(1e-6, np.linalg.norm(wanted[n]))) for n in wanted
+    ]
+
+
+def _by_span(found: Tensors, wanted: Tensors) -> tuple[Tensors, Tensors]:
+    """The proposals that the resolver reads, each beside the same span of the other side, or zeros if it has none.
+
+    The reader ranks its proposals, so the least change swaps two of like score, and changes which fill the last slots.
+    """
+    rows, slots = np.nonzero(wanted["logits"] > min(PHRASE_THRESHOLD, NAME_THRESHOLD))
+    ranked = wanted["logits"].shape[1]
+    same_span = (found["spans"][rows, :ranked] == wanted["spans"][rows, slots, None]).all(2)
+    # A span may be proposed twice, as a phrase and as a name.
+    distances = np.where(same_span, np.abs(found["logits"][rows] - wanted["logits"][rows, slots, None]), np.inf)
+    partners, missing = distances.argmin(1), ~same_span.any(1)
+    paired = {name: value[rows, partners] for name, value in found.items()}
+    for value in paired.values():
+        value[missing] = 0
+
+    def with_given(chosen: Tensors, whole: Tensors) -> Tensors:
+        return {name: np.append(value, whole[name][:, ranked:]) for name, value in chosen.items()}
+
+    return with_given(paired, found), with_given({name: value[rows, slots] for name, value in wanted.items()}, wanted)
+
+
 def main(data: Path, served: Path, address: str) -> None:
     documents, fp32, triton = Documents(data), EmbeddedBackend(cached_repository()), InferenceServerClient(address)
     rows: list[list[str | float]] = []
@@ -46,9 +78,9 @@ def main(data: Path, served: Path, address: str) -> None:
         for sample in samples:
             handlers.answer(name, build(sample.text).request)
         errors = [
-            np.linalg.norm(found[output] - wanted.astype(float)) / max(1e-6, np.linalg.norm(wanted))
-            for found, answer in zip(map(partial(infer, triton), tape.requests), tape.answers, strict=True)
-            for output, wanted in answer.result().items()
+            error
+            for request, answer in zip(tape.requests, tape.answers, strict=True)
+            for error in relative_errors(request[0], infer(triton, request), answer.result())
         ]
         started = time.perf_counter()
         with ThreadPoolExecutor(_CALLERS) as pool:
