@@ -78,7 +78,8 @@ def test_a_book_starves_nobody_and_stops_when_its_caller_hangs_up(small):
 
 
 def test_work_stops_when_its_deadline_passes(small):
-    assert small.stub().ResolveCoreference.future(BOOK, timeout=1).code() == grpc.StatusCode.DEADLINE_EXCEEDED
+    # Before the connection ages: the server closes an aged one with its last call, and that races the caller's timer.
+    assert small.stub().ResolveCoreference.future(BOOK, timeout=0.7).code() == grpc.StatusCode.DEADLINE_EXCEEDED
     wait_until(lambda: not small.busy(), timeout=45)
 
 
