@@ -34,11 +34,8 @@ class Load:
     async def call(self, timeout=None):
         """The status, and when the call began and ended."""
         began = time.monotonic()
-        try:
-            await self._segment(next(self._requests), timeout=timeout)
-        except grpc.RpcError as error:
-            return error.code().name, began, time.monotonic()
-        return "OK", began, time.monotonic()
+        code = await self._segment(next(self._requests), timeout=timeout).code()
+        return code.name, began, time.monotonic()
 
     async def peak_rate(self, seconds):
         end = time.monotonic() + seconds

@@ -14,6 +14,7 @@ from grpc import StatusCode
 
 from textseam.errors import BackendUnavailableError, OverloadedError
 from textseam.inference.call import Call
+from textseam.rpc.floods import RefusalGroups
 from textseam.rpc.logs import log
 from textseam.rpc.metrics import Metrics
 from textseam.rpc.readiness import Readiness
@@ -44,6 +45,7 @@ class Observer:
         self._stage_duration = cache(metrics.stage_duration.labels)
         self._tracing = tracing
         self._readiness = readiness
+        self._refusal_groups = RefusalGroups()
 
     async def serve(self, rpc: str, context: Context, body: Callable[[Call], Awaitable[T]]) -> T:
         """Run `body`, and end the call with the status that its error stands for."""
@@ -76,6 +78,8 @@ class Observer:
                 else:
                     log(_LOG_LEVELS.get(code, logging.INFO), "call", fault, rpc=rpc, **attributes)
 
+        if code is StatusCode.RESOURCE_EXHAUSTED:
+            await self._refusal_groups.wait_for_turn()
         if code is not StatusCode.OK:
             await context.abort(code, failure.message, trailers + failure.trailers())
         if stages:
