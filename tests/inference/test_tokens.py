@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from textseam.arrays import bounds_of
+from textseam.inference.call import Call
 from textseam.inference.cpus import available_cpus
 from textseam.inference.encoded import encode_sentences
 from textseam.inference.tokens import CLOSE, LENGTH_BUCKETS, OPEN, PACKED_ROW_PIECES, PAD, Tokens, pack
@@ -38,3 +39,11 @@ def test_threads_follow_the_containers_limit(tmp_path):
     assert available_cpus(tmp_path) == unlimited
     (tmp_path / "cpu.max").write_text("50000 100000\n")
     assert available_cpus(tmp_path) == 1
+
+
+@given(st.lists(st.text(max_size=30) | st.sampled_from(["The ferry left.", "배는 새벽에 떠났다."]), max_size=6))
+def test_tokens_are_the_same_alone_and_in_a_crowd(models, texts):
+    alone = models.tokenizer.encode(texts)
+    with Call(crowded=True).active():
+        crowded = models.tokenizer.encode(texts)
+    assert (alone.ids.tolist(), alone.bounds.tolist()) == (crowded.ids.tolist(), crowded.bounds.tolist())

@@ -15,6 +15,8 @@ class Call:
     """On the `time.monotonic` clock."""
     urgent: bool = False
     """Live streams and health checks go ahead of documents."""
+    crowded: bool = False
+    """Other calls were under way when it came."""
     cancelled: bool = False
     stage_seconds: dict[str, float] = field(default_factory=dict)
 

@@ -11,6 +11,7 @@ from scipy import sparse
 from sentencepiece import SentencePieceProcessor, ThreadPool
 
 from textseam.arrays import Ints, bounds_of, ranges
+from textseam.inference.call import current_call
 
 OPEN, PAD, CLOSE, UNKNOWN = 0, 1, 2, 3
 VOCABULARY_SIZE = 250_002
@@ -20,6 +21,7 @@ LENGTH_BUCKETS = (16, 32, 64, 128, 256, 512)
 PACKED_ROW_TOKENS = 128
 PACKED_ROW_PIECES = 16
 _OPEN_ROWS = 8
+_FEW_TEXTS = 100
 
 
 def bucket(length: int) -> int:
@@ -72,6 +74,9 @@ class Tokenizer:
         self._helper = _Helper()
 
     def encode(self, texts: Sequence[str]) -> Tokens:
+        # One by one needs no second thread, but gives up the GIL for each text, and in a crowd waits to get it back.
+        if len(texts) <= (1 if current_call().crowded else _FEW_TEXTS):
+            return _joined([self._pieces.encode(text) for text in texts])
         return _joined(self._pieces.encode(list(texts), thread_pool=self._helper.pool))
 
     def encode_with_offsets(self, texts: Sequence[str]) -> tuple[Tokens, Ints]:

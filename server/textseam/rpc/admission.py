@@ -65,6 +65,10 @@ class Lane:
         metrics.estimated_wait.labels(name).set_function(self.estimated_wait)
 
     @property
+    def busy(self) -> bool:
+        return bool(self._running)
+
+    @property
     def full(self) -> bool:
         return len(self._running) >= self._slots
 
@@ -213,8 +217,10 @@ class Admission:
         self._medium = Lane("medium", max(1, min(slots, cores)), cores, settings, metrics)
         # One book can keep every core busy, and each needs much memory.
         self._long = Lane("long", max(1, min(slots, cores // 2)), cores, settings, metrics)
+        self._lanes = (self._short, self._live, self._medium, self._long)
 
     async def run(self, call: Call, cost: Cost, work: Callable[[], T], *, live: bool = False) -> T:
+        call.crowded = any(lane.busy for lane in self._lanes)
         if live and cost.cpu_seconds <= _LIVE_SECONDS:
             lane = self._live
             # Streams that fill their lane are replays, not conversations, and must not starve documents.
@@ -226,5 +232,5 @@ class Admission:
         return await lane.run(call, cost, work)
 
     def close(self) -> None:
-        for lane in (self._live, self._short, self._medium, self._long):
+        for lane in self._lanes:
             lane.close()
