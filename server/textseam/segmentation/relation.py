@@ -9,6 +9,8 @@ from textseam.inference.tokens import bucket
 
 RELATION_CNN = "relation_cnn"
 _GAPS_A_ROW = 16
+_MOST_GAPS_IN_ONE_ROW = 64
+"""Rows overlap and the last is padded, which would be a sixth of a short document's cost."""
 BAND = 32
 _LEFT_SENTENCES_A_ROW = 16
 
@@ -20,7 +22,8 @@ def relation_inputs(word_sums: Floats) -> Floats:
 
 def gap_logits(models: Models, sentences: Floats) -> Floats:
     """One for each gap. At the document's edges the outermost sentence stands in for the missing one."""
-    count, size = len(sentences) - 1, _GAPS_A_ROW
+    count = len(sentences) - 1
+    size = -(-count // 4) * 4 if count <= _MOST_GAPS_IN_ONE_ROW else _GAPS_A_ROW
     rows = np.arange(0, count, size)[:, None] + np.arange(-1, size + 2)
     steps = range(0, len(rows), 256)
     return np.concatenate([_row_logits(models, sentences[rows[s : s + 256].clip(0, count)]) for s in steps])[:count]
