@@ -5,6 +5,7 @@ Exits 1 if goodput falls under 80 % of the peak, or a health check takes over a 
 
 import argparse
 import asyncio
+import gc
 import itertools
 import sys
 import time
@@ -131,5 +132,6 @@ if __name__ == "__main__":
     parser.add_argument("--seconds", type=float, default=10, help="the length of each phase")
     arguments = parser.parse_args()
     with WatchedServer() as server:
-        # The generator's cycles come out of the server's cores, so it too runs on the cheaper event loop.
+        # The generator's cycles come out of the server's cores, so it takes the server's own economies.
+        gc.freeze()
         sys.exit(not uvloop.run(overload(server.address, arguments.seconds)))

@@ -71,10 +71,13 @@ def check_limits(request: DocumentRequest, settings: Settings) -> None:
     characters = len(document.text)
     if count and characters:
         raise InvalidInputError("document", "has both text and sentences; set only one")
-    check_length("document.text", characters, settings)
-    check_length("document.sentences", sum([len(each.text) for each in document.sentences]) + count - 1, settings)
+    if count:
+        check_length("document.sentences", sum([len(each.text) for each in document.sentences]) + count - 1, settings)
+    else:
+        check_length("document.text", characters, settings)
     check_length("document.title", len(document.title), settings)
-    check_query(getattr(request, "query", ""))
+    if isinstance(request, pb.ExtractTopicSentencesRequest):
+        check_query(request.query)
 
 
 def parsed_document(document: pb.Document, settings: Settings) -> Document:

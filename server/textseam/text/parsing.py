@@ -54,7 +54,7 @@ def parse_text(
             sentences.append(clean(sentence))
             kept.append(block)
 
-    opens_block = np.diff([block.start for block in kept], prepend=-1) > 0
+    opens_block = np.array([block is not before for before, block in pairwise([None, *kept])], dtype=bool)
     is_heading = _are(kept, Kind.HEADING)
     is_glued = _are(kept, Kind.GLUED) | (_are(kept, Kind.VERBATIM) & ~opens_block)
     return Document(
