@@ -33,6 +33,19 @@ def test_a_chunk_that_names_the_entity_first_is_left_alone(models):
     assert "that she missed" in second.standalone_text
 
 
+def test_a_long_run_of_sure_links_still_gives_the_name(models):
+    run = ["She studied in Leeds.", "She moved to York.", "She wrote two books.", "She taught for years."] * 4
+    chunks = analysed(models, [FIRST, *run], segment_count=len(run) + 1).chunks
+    assert chunks[-1].standalone_text == "Margaret Okonkwo taught for years."
+
+
+def test_it_stays_unless_it_stands_for_a_named_body(models):
+    thing = analysed(models, ["The bridge opened in May.", "It carries six lanes."], segment_count=2)
+    assert thing.chunks[1].edits == []
+    firm = analysed(models, ["Siemens reported a loss on Monday.", "It will close its Oslo office."], segment_count=2)
+    assert firm.chunks[1].standalone_text == "Siemens will close its Oslo office."
+
+
 def test_korean_particles_follow_the_name(models):
     chunks = analysed(
         models, ["최동훈 회장은 어제 공장을 찾았다.", "그는 주말마다 산에 오른다."], segment_count=2

@@ -1,9 +1,14 @@
+import unicodedata
+
 import numpy as np
 import pytest
 
+from textseam.coreference.korean_definitions import headword
+from textseam.coreference.korean_gazetteer import known_names
 from textseam.coreference.korean_short_forms import is_abridged
 from textseam.coreference.proposals import rule_spans
 from textseam.coreference.quotations import number_quotations
+from textseam.coreference.types import EntityType
 from textseam.coreference.windows import WINDOW, cut_windows
 from textseam.coreference.words import split_words
 from textseam.evaluation.coreference_metrics import ConllScorer
@@ -32,6 +37,39 @@ def test_rules_find_korean_pronouns_and_demonstrative_phrases():
     words = split_words(parse_text("그는 이 회사를 떠났고 같은 해 그들은 자신의 길을 갔다."))
     found = {words.text(span) for span in rule_spans(words, entities_given=True)}
     assert found == {"그", "이 회사", "같은 해", "그들", "자신", "자신의 길"}
+
+
+def test_a_demonstrative_takes_its_whole_noun():
+    words = split_words(parse_text("이번 대형 산불은 이 대회 우승 뒤에 났다."))
+    assert {words.text(span) for span in rule_spans(words, entities_given=True)} == {"이번 대형 산불", "이 대회"}
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_a_name_is_parted_from_its_particle_as_elsewhere_in_the_text(form):
+    words = split_words(parse_text(unicodedata.normalize(form, "치로 페라라는 웃었다. 페라라가 왔다.")))
+    assert [words.text((at, at)) for at, word in enumerate(words.forms) if word.startswith("페라")] == ["페라라"] * 2
+
+
+def test_the_gazetteer_finds_the_longest_name_without_its_particle():
+    words = split_words(parse_text("간무 천황은 비시 프랑스를 몰랐고 푸른 바다를 보았다."))
+    found = {words.text(span): kind for span, kind in known_names(words).items()}
+    assert found == {"간무 천황": EntityType.PERSON, "비시 프랑스": EntityType.LOCATION}
+
+
+@pytest.mark.parametrize(
+    ("text", "defined"),
+    [
+        ("솔바람(Solbaram)은 강릉의 관현악단이다.", ("솔바람", EntityType.ORGANIZATION)),
+        ("마라 드 퀼(1902년 3월 1일 ~ 1980년)은 빵을 구웠다.", ("마라 드 퀼", EntityType.PERSON)),
+        ("방조제는 바닷물을 막는 둑을 말한다.", ("방조제", None)),
+        ("정부는 대책을 내놓았다.", None),
+        ("한지우 대표는 성실한 사람이다.", None),
+    ],
+)
+def test_the_headword_is_what_the_first_sentence_defines(text, defined):
+    words = split_words(parse_text(text))
+    found = headword(words)
+    assert (found and (words.text(found[0]), found[1])) == defined
 
 
 def test_short_forms():

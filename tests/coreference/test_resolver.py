@@ -37,6 +37,16 @@ def test_korean_news(resolved, passage):
         "[The World Health Organization]a issued a warning. [The WHO]a will send a team.",
         '[Lena Marsh]a met [Paul Dunn]b. "[I]a sold [my]a boat," said [Marsh]a. "[I]b kept mine," [Dunn]b replied.',
         '[한지우]a 대표를 [박서준]b 기자가 만났다. [한 대표]a는 "[나]a는 [내]a 결정을 믿는다"고 말했다.',
+        "[The pilot]a thanked [the mechanic]b and gave [him]b a tip.",
+        "[Anna Reyes]a phoned [Lena Marsh]b and told [her]b the news.",
+        "[Anna Reyes]a opened the door and looked around [her]a.",
+        "[한지우]a(1971년 3월 2일 ~ )는 대한민국의 가수이다. 본명은 [한말순]a이다.",
+        "그는 [가온전자]a(현 [누리테크]a)에 들어갔다.",
+        "솔바람은 《[해원의 밤]a》을 냈다. [이 음반]a은 잘 팔렸다.",
+        "[2018년 동계 올림픽]a은 평창에서 열렸다. [2014년 동계 올림픽]b은 소치에서 열렸다. "
+        "[2018년 동계 올림픽]a의 종목이 더 많았다.",
+        "[김서윤]a은 [서울대학교]b에 입학했다. [그]a는 [서울대학교]b 졸업 후 유학을 떠났다.",
+        "[일본]a은 항복했다. [일본군]b은 철수했고 [일본]a에는 새 정부가 섰다. [일본군]b은 해산되었다.",
     ],
 )
 def test_passages(resolved, passage):
@@ -49,6 +59,35 @@ def test_clusters_have_a_type_and_a_clean_name(resolved):
     assert named["Siemens"] is EntityType.ORGANIZATION
     [cluster] = resolved("한지우 대표가 말했다. 한 대표는 웃었다.").clusters
     assert (cluster.name, cluster.type) == ("한지우", EntityType.PERSON)
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "kind"),
+    [
+        ("태풍이 해원항을 덮쳤다. 해원항은 이틀 동안 닫혔다.", "해원항", EntityType.LOCATION),
+        ("그는 악단 솔바람에서 연주한다. 솔바람은 음반을 냈다.", "솔바람", EntityType.ORGANIZATION),
+        ("솔바람은 강릉의 밴드이다. 솔바람은 음반을 냈다.", "솔바람", EntityType.ORGANIZATION),
+        ("산림청(청장 한지우)은 단속에 나섰다. 산림청은 인력을 늘린다.", "산림청", EntityType.ORGANIZATION),
+        ("동남아시아는 큰 시장이다. 기업들이 동남아시아로 향한다.", "동남아시아", EntityType.LOCATION),
+        ("《김서윤》이 개봉했다. 《김서윤》은 흥행했다.", "김서윤", EntityType.OTHER),
+    ],
+)
+def test_korean_names_without_a_title_are_typed(resolved, text, name, kind):
+    assert {cluster.name: cluster.type for cluster in resolved(text).clusters}[name] is kind
+
+
+def test_a_turn_of_several_sentences_is_read_as_those_sentences(resolved):
+    sentences = ["다올식품은 적자를 냈다.", "은행은 이 회사와 협상한다.", "최동훈 회장이 입국했다.", "그는 웃었다."]
+    whole, split = resolved([("", " ".join(sentences))]), resolved([("", sentence) for sentence in sentences])
+    assert whole.clusters == split.clusters
+    assert [cluster.name for cluster in whole.clusters] == ["다올식품", "최동훈"]
+
+
+def test_whoever_is_called_stays_you_for_the_rest_of_the_turn(resolved):
+    turns = [("Ann", "I am here."), ("Bob", "So am I."), ("Cy", "Thanks, Ann. We liked your plan.")]
+    text = "\n".join(words for _, words in turns)
+    found = {cluster.name: wordings(text, cluster) for cluster in resolved(turns).clusters}
+    assert found["Ann"] == ["I", "Ann", "your"]
 
 
 def test_types_choose_clusters_and_edits(resolved):
@@ -167,6 +206,19 @@ PIECES = [
     "그건",
 ]
 PIECES += ["이 회사", "가온전자가", "(", ")", '"', "'", ".", ",", "\n\n", "😀", "\u1112\u1161\u11ab", "\ufeff"]
+PIECES += [
+    "《",
+    "》",
+    "본명은",
+    "(현",
+    "(이하",
+    "2018년",
+    "올림픽",
+    "레알 마드리드",
+    "페라라는",
+    "페라라가",
+    "악단이다",
+]
 
 
 @settings(max_examples=40)

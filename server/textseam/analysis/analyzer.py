@@ -32,7 +32,7 @@ def analyze(encoded: EncodedDocument, options: AnalysisOptions, token_counter: T
     if references := find_references(encoded):
         chains = [chain for chain in references.chains() if chain.name.bearers]  # pronouns alone name no entity
         clusters = references.clusters(chains)
-        edits = opening_edits(references.mentions, chains, starts)
+        edits = opening_edits(references, chains, starts)
 
     chunks = []
     for part, topics, entities, wanted in zip(

@@ -4,14 +4,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from textseam.coreference.links import Link
-from textseam.coreference.mentions import TYPES, Mentions
+from textseam.coreference.mentions import Mentions
 from textseam.coreference.naming import Name, name_of
 from textseam.coreference.profiles import Kind
-from textseam.coreference.types import Cluster, EntityType, Mention
+from textseam.coreference.types import TYPES, Cluster, EntityType, Mention
 
 
 @dataclass(frozen=True)
@@ -20,7 +18,8 @@ class Chain:
     confidences: list[float]
     """Of each member's link to the earlier ones."""
     name_confidences: list[float]
-    """That every link holds between each member and the nearest that bears the name."""
+    """Of the weakest link between each member and one that bears the name. The links of a chain fail together, so
+    their product would undersell a long run of sure ones."""
     type: EntityType
     name: Name
 
@@ -34,6 +33,9 @@ class Chain:
 
 def make_chains(mentions: Mentions, links: list[Link], speakers: dict[int, str]) -> list[Chain]:
     """In order of first mention."""
+    from scipy import sparse  # slow to import, and the other tasks can do without it
+    from scipy.sparse.csgraph import connected_components
+
     ends = np.array([link[:2] for link in links], np.int64).reshape(-1, 2)
     graph = sparse.coo_array((np.ones(len(ends)), ends.T), shape=(len(mentions), len(mentions)))
     components = connected_components(graph, directed=False)[1].tolist()
@@ -56,9 +58,9 @@ def _chain(mentions: Mentions, links: list[Link], speakers: dict[int, str]) -> C
 
     sureness = {member: float(member in name.bearers) for member in members}
     for mention, antecedent, confidence in links:
-        sureness[mention] = max(sureness[mention], confidence * sureness[antecedent])
+        sureness[mention] = max(sureness[mention], min(confidence, sureness[antecedent]))
     for mention, antecedent, confidence in reversed(links):  # the name may come after the pronoun
-        sureness[antecedent] = max(sureness[antecedent], confidence * sureness[mention])
+        sureness[antecedent] = max(sureness[antecedent], min(confidence, sureness[mention]))
     return Chain(members, confidences, [sureness[member] for member in members], kind, name)
 
 

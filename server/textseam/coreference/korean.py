@@ -3,28 +3,29 @@
 import re
 
 from textseam.coreference.korean_lexicon import (
-    COUNTRIES,
     DEMONSTRATIVES,
-    DESCRIBING_NOUNS,
     FUSED_DEMONSTRATIVES,
-    HEAD_NOUN_TYPES,
     HONORIFICS,
     NOUN_TAGS,
-    ORGANIZATION_ENDINGS,
     PRONOUNS,
     SURNAMES,
     TITLES,
 )
 from textseam.coreference.profiles import Inflection, Kind, Profile
-from textseam.coreference.types import EntityType
 from textseam.coreference.words import Span, Words
 
 _CASES = {"JKS": Inflection.SUBJECT, "JKO": Inflection.OBJECT, "JKG": Inflection.POSSESSIVE}
 _KOREAN_NAME = re.compile("[가-힣]{2}[^부청처시군구당회원사대]")
 _ASIDE = re.compile(r"(?<=.)\([^()]*\)")
-_DATE = re.compile(r"(?:\d+(?:년대|년|월|일|세기))+")
+_AFTER_THAT = {
+    *(("에", verb) for verb in ("따르", "앞서", "맞추", "걸맞", "상응", "해당")),
+    *(("와", word) for word in ("동시", "같", "관련", "반대", "별개", "별도", "비슷")),
+    ("로", "인하"),
+    ("뿐", "아니"),
+}
+"""Before these, 그 means "that" and not "he": 그에 따라, 그로 인해."""
 _FURTHEST_TITLE = 9
-_LONGEST_BRACKET = 40
+_LONGEST_BRACKET = 64
 
 
 def profile(words: Words, span: Span, is_name: bool = False) -> Profile:
@@ -34,7 +35,9 @@ def profile(words: Words, span: Span, is_name: bool = False) -> Profile:
     if tags[0] == "NP" or (len(tags) <= 2 and (tags[0] in ("NNG", "MM") or is_pronoun(words, first))):
         form = "".join(words.forms[first : last + 1])
         if form in PRONOUNS and not (is_name and tags[0] != "NP" and len(form) == 1):
-            return Profile(PRONOUNS[form], inflection, PRONOUNS[form].name, PRONOUNS[form].name, first)
+            is_that = form == "그" and tuple(words.forms[last + 1 : last + 3]) in _AFTER_THAT
+            kind = Kind.IT if is_that else PRONOUNS[form]
+            return Profile(kind, inflection, kind.name, kind.name, first)
 
     parts = tuple(_ASIDE.sub("", words.text(span)).lower().split()) or ("",)
     key = "".join(filter(str.isalnum, "".join(parts))) or parts[0]
@@ -58,37 +61,6 @@ def profile(words: Words, span: Span, is_name: bool = False) -> Profile:
     if words.forms[last] == "들":
         return Profile(Kind.BARE, Inflection.PLURAL, key, parts[-1], last, parts)
     return Profile(Kind.INDEFINITE if tags[0] in ("MM", "NR") else Kind.BARE, inflection, key, parts[-1], last, parts)
-
-
-def evident_type(words: Words, span: Span, profile: Profile) -> EntityType | None:
-    """The type of a mention whose words leave no doubt."""
-    if profile.kind is Kind.DEMONSTRATIVE:
-        return HEAD_NOUN_TYPES.get(profile.head)
-    if profile.kind is not Kind.NAME:
-        return EntityType.PERSON if profile.kind <= Kind.SHE else None
-    name = profile.name
-    if profile.title and (profile.head != profile.content[-1] or (is_personal_name(name[0]))):
-        return EntityType.PERSON
-    if profile.key in COUNTRIES:
-        return EntityType.LOCATION
-    if profile.title and not COUNTRIES.isdisjoint(words.forms[span[1] + 1 : span[1] + 2]):
-        return EntityType.PERSON
-    if _DATE.fullmatch(profile.key):
-        return EntityType.TIME
-    if profile.key.endswith(ORGANIZATION_ENDINGS):
-        return EntityType.ORGANIZATION
-    describer = words.forms[span[0] - 1] if span[0] and words.tags[span[0] - 1] == "NNG" else ""
-    if describer in DESCRIBING_NOUNS:
-        return HEAD_NOUN_TYPES[describer]
-    endings = (profile.key[-length:] for length in (3, 2))
-    return next((HEAD_NOUN_TYPES[ending] for ending in endings if ending in HEAD_NOUN_TYPES), None)
-
-
-def is_inanimate(words: Words, span: Span) -> bool:
-    """A person would take 에게, not 에 or 에서."""
-    return words.forms[span[1] + 1 : span[1] + 2] in (["에"], ["에서"]) and words.forms[
-        span[1] + 2 : span[1] + 3
-    ] not in (["대하"], ["따르"], ["의하"], ["관하"], ["잇"], ["비하"])
 
 
 def is_pronoun(words: Words, index: int) -> bool:
@@ -134,9 +106,11 @@ def title_after(words: Words, last: int) -> str:
 def after_bracket(words: Words, index: int) -> int:
     """The word after the bracketed aside that opens at `index`; or `index` if none does."""
     if index < len(words) and words.forms[index] == "(":
-        aside = words.forms[index : index + _LONGEST_BRACKET]
-        if ")" in aside:
-            return index + aside.index(")") + 1
+        depth = 0
+        for length, form in enumerate(words.forms[index : index + _LONGEST_BRACKET], 1):
+            depth += (form == "(") - (form == ")")
+            if not depth:
+                return index + length
     return index
 
 

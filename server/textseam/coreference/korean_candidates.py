@@ -4,17 +4,23 @@ from collections.abc import Iterator
 
 from textseam.coreference.korean import is_pronoun
 from textseam.coreference.korean_lexicon import (
+    ACTION_NOUNS,
+    CLASS_NOUN_TYPES,
     DATE_UNITS,
     DEMONSTRATIVES,
     FUSED_DEMONSTRATIVES,
+    HEAD_NOUN_TYPES,
     NAME_ENDINGS,
     NOUN_TAGS,
     ORGANIZATION_ENDINGS,
     PRONOUNS,
+    RELATIONAL_NOUNS,
+    TITLE_BRACKETS,
 )
 from textseam.coreference.words import Span, Words
 
 _LONGEST_RUN = 16
+_NOT_REFERRING = ("때문", "중", "후", "뒤", "외", "밖", "가운데", "까닭", "결과", "동안", "즈음")
 
 
 def pronoun_spans(words: Words) -> list[Span]:
@@ -52,27 +58,38 @@ def name_spans(words: Words, taken: set[int]) -> list[Span]:
             elif continues and continues(words, stem):
                 spans[-1] = (spans[-1][0], stem[1])
             else:
-                continues = _is_date if _is_date(words, stem) else _continues_name if _is_proper(words, stem) else None
+                continues = (
+                    _is_date if _is_date(words, stem) else _continues_name if is_proper_stem(words, stem) else None
+                )
                 if continues:
                     spans.append(stem)
     return spans
 
 
+def title_spans(words: Words) -> Iterator[Span]:
+    """What stands in the brackets that mark a work: 《해원의 밤》."""
+    for index, form in enumerate(words.forms):
+        if form in TITLE_BRACKETS and TITLE_BRACKETS[form] in (inside := words.forms[index + 1 : index + _LONGEST_RUN]):
+            length = inside.index(TITLE_BRACKETS[form])
+            is_speech = form in "「『" and not {"EF", "SF"}.isdisjoint(words.tags[index : index + length + 1])
+            if length and not is_speech and words.sentences[index] == words.sentences[index + length]:
+                yield index + 1, index + length
+
+
 def noun_runs(words: Words) -> Iterator[list[Span]]:
-    index = 0
-    while index < len(words):
-        stems = stems_from(words, index) if words.tags[index] in NOUN_TAGS and words.tags[index] != "XSN" else []
-        if stems:
+    end = -1
+    for index, tag in enumerate(words.tags):
+        if index > end and tag in NOUN_TAGS and tag != "XSN" and (stems := stems_from(words, index)):
             yield stems
-        index = stems[-1][1] + 1 if stems else index + 1
+            end = stems[-1][1]
 
 
 def stems_from(words: Words, start: int) -> list[Span]:
     """The run of nouns from `start`, cut where it has spaces. A noun that is the root of a verb is left out."""
     stems: list[Span] = []
-    tags = words.tags
-    for index in range(start, min(start + _LONGEST_RUN, len(words))):
-        if words.sentences[index] != words.sentences[start]:
+    tags, sentences = words.tags, words.sentences[start : start + _LONGEST_RUN].tolist()
+    for index, sentence in enumerate(sentences, start):
+        if sentence != sentences[0]:
             break
         glued = bool(stems) and not words.spaced[index]
         if tags[index] in NOUN_TAGS and not (
@@ -91,16 +108,19 @@ def stems_from(words: Words, start: int) -> list[Span]:
 
 def _demonstrative_phrases(words: Words, first: int, noun: int) -> list[Span]:
     stems = stems_from(words, noun)
-    if (
-        not stems
-        or words.sentences[noun] != words.sentences[first]
-        or words.forms[noun] in ("때문", "중", "후", "뒤", "외", "밖")
-    ):
+    if not stems or words.sentences[noun] != words.sentences[first] or words.forms[noun] in _NOT_REFERRING:
         return []
-    return [(first, stems[0][1])]
+    last = stems[0][1]
+    for start, end in stems[1:3]:  # 이번 대형 산불, but not 이 대회 우승 or 이 시기 이후
+        if words.forms[last] in CLASS_NOUN_TYPES or words.forms[last] in HEAD_NOUN_TYPES or words.tags[last] == "NNB":
+            break
+        if words.forms[start] in RELATIONAL_NOUNS or words.forms[start] in ACTION_NOUNS or words.tags[start] != "NNG":
+            break
+        last = end
+    return [(first, last)]
 
 
-def _is_proper(words: Words, stem: Span) -> bool:
+def is_proper_stem(words: Words, stem: Span) -> bool:
     tags = words.tags[stem[0] : stem[1] + 1]
     if len(noun := "".join(words.forms[stem[0] : stem[1] + 1])) > 3 and noun.endswith(ORGANIZATION_ENDINGS):
         return noun not in ORGANIZATION_ENDINGS
@@ -113,4 +133,4 @@ def _is_date(words: Words, stem: Span) -> bool:
 
 def _continues_name(words: Words, stem: Span) -> bool:
     is_regnal = words.tags[stem[0]] == "SN" and words.forms[stem[1]] == "세"
-    return is_regnal or _is_proper(words, stem) or words.forms[stem[1]] in NAME_ENDINGS
+    return is_regnal or is_proper_stem(words, stem) or words.forms[stem[1]] in NAME_ENDINGS

@@ -7,15 +7,17 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from textseam.coreference.korean import is_personal_name, same_title
+from textseam.coreference.korean_aliases import names_the_subject, renamed_before
 from textseam.coreference.korean_lexicon import COUNTRIES, HONORIFICS, SURNAMES, TITLE_PREFIXES
 from textseam.coreference.korean_short_forms import aliases, is_abridged, squeezed
 from textseam.coreference.links import Link
 from textseam.coreference.mentions import Mentions
-from textseam.coreference.profiles import Kind, Profile
+from textseam.coreference.profiles import Inflection, Kind, Profile
 from textseam.coreference.types import EntityType
 
 _REMEMBERED = 24
 """How many names are kept under one surname, word or first syllable."""
+_ALIAS_SENTENCES = 3
 _PLACE_UNITS = ("시", "군", "특별시", "광역시", "왕국", "제국")
 _SURE, _LIKELY, _PLAUSIBLE, _TOSS_UP = 0.97, 0.9, 0.7, 0.45
 
@@ -29,6 +31,7 @@ class _Named:
     type: EntityType
     latest: int
     is_proper: bool
+    count: int = 0
     titles: set[str] = field(default_factory=set)
 
 
@@ -54,13 +57,15 @@ class _Names:
         self._by_key: dict[str, _Named] = {}
         self._by_part: defaultdict[str, deque[_Named]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
         self._by_initial: defaultdict[str, deque[_Named]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
+        self._by_last_word: dict[int, _Named] = {}
+        self._topic: _Named | None = None
 
     def add(self, index: int, profile: Profile) -> Link | None:
         kind = self._mentions.type_of(index)
         key = profile.key if is_surname(profile) else squeezed("".join(profile.name)) or profile.key
         key = "대한민국" if key == "한국" else key
         spellings: tuple[str, ...] = (key, key.removesuffix("이"), f"{key}이")  # 지훈 is 지훈이
-        if kind is EntityType.LOCATION:  # and 대전 is 대전시
+        if kind is EntityType.LOCATION and key.removesuffix("군") not in COUNTRIES:  # and 대전 is 대전시
             spellings = (
                 key,
                 *(key.removesuffix(unit) for unit in _PLACE_UNITS),
@@ -70,6 +75,8 @@ class _Names:
         first, last = self._mentions.spans[index]
         is_proper = not {"NNP", "SL"}.isdisjoint(self._mentions.words.tags[first : last + 1])
         named, confidence = self._find(key, profile, kind, is_proper)
+        if named is None:
+            named, confidence = self._stated_bearer(first), _LIKELY
         link = None
         if named is None:
             named = self._by_key[key] = _Named(key, profile.name, kind, index, is_proper)
@@ -85,12 +92,26 @@ class _Names:
                 for part in set(profile.name) - set(named.parts):
                     self._by_part[part].append(named)
                 named.key, named.parts = key, profile.name
+        named.count += 1
+        self._by_last_word[last] = named
+        if profile.inflection is Inflection.TOPIC and not self._mentions.quotations[index]:
+            self._topic = named
         if profile.title and profile.title not in HONORIFICS:
             named.titles.add(profile.title)
         if kind is not EntityType.TIME:
             for alias in aliases(self._mentions.words, self._mentions.spans[index][1], key):
                 self._by_key.setdefault(alias, named)
         return link
+
+    def _stated_bearer(self, first: int) -> _Named | None:
+        """Whose other name the text says this is."""
+        words = self._mentions.words
+        if (last := renamed_before(words, first)) is not None:
+            return self._by_last_word.get(last)
+        if self._topic and names_the_subject(words, first):
+            sentences = self._mentions.sentences[self._topic.latest], words.sentences[first]
+            return self._topic if sentences[1] - sentences[0] <= _ALIAS_SENTENCES else None
+        return None
 
     def _find(self, key: str, profile: Profile, kind: EntityType, is_proper: bool) -> tuple[_Named | None, float]:
         if is_surname(profile):
@@ -111,7 +132,7 @@ class _Names:
             return known, _SURE
         is_bare_start = kind is not EntityType.PERSON and fuller[0].key.startswith(key) and len(key) < 3
         certainty = _PLAUSIBLE if is_bare_start else _LIKELY
-        return max(fuller, key=lambda other: other.latest), certainty if len(fuller) == 1 else _TOSS_UP
+        return max(fuller, key=lambda other: (other.count, other.latest)), certainty if len(fuller) == 1 else _TOSS_UP
 
     def _bearer(self, profile: Profile) -> tuple[_Named | None, float]:
         """Who of that surname has that title. Someone known by another title is taken to be someone else."""

@@ -1,14 +1,9 @@
 """Finding the people of Korean news by rule: a name with a title (한지우 대표), then a surname with it (한 대표)."""
 
-import re
-
-from textseam.coreference.korean import after_bracket, is_personal_name, is_title, same_title, title_after
+from textseam.coreference.korean import is_personal_name, is_title, same_title, title_after
 from textseam.coreference.korean_candidates import stems_from
 from textseam.coreference.korean_lexicon import HONORIFICS, NOUN_TAGS, SURNAMES, TITLE_PREFIXES
 from textseam.coreference.words import Span, Words
-
-_LIFE_DATES = re.compile(r"\d+년[^()]{0,40}[~–-]")
-_LONGEST_HEADWORD = 16
 
 
 def person_spans(words: Words) -> list[Span]:
@@ -19,8 +14,7 @@ def person_spans(words: Words) -> list[Span]:
     for index, last in short.items():
         titles.setdefault(words.forms[index], set()).add(words.forms[last])
 
-    headword = headword_span(words)
-    spans, surnames, title_end = [headword] if headword else [], set[str](), -1
+    spans, surnames, title_end = list[Span](), set[str](), -1
     for index in openers:
         if spans and index <= spans[-1][1]:
             continue
@@ -36,18 +30,6 @@ def person_spans(words: Words) -> list[Span]:
         elif words.tags[index] == "NNP" and len(words.forms[index]) == 3:
             surnames.add(words.forms[index][0])
     return spans
-
-
-def headword_span(words: Words) -> Span | None:
-    """The name that a biography opens with, before the dates of a life. Kiwi often misreads a foreign one."""
-    if "(" not in words.forms[1:_LONGEST_HEADWORD] or words.forms[0] == "(":
-        return None
-    bracket = words.forms.index("(")
-    after = after_bracket(words, bracket)
-    if after == bracket or words.forms[after : after + 1] not in (["은"], ["는"], ["ᆫ"]):
-        return None
-    is_name = words.text((0, bracket - 1)).replace(" ", "").isalpha() and words.spaced[:bracket].sum() <= 7
-    return (0, bracket - 1) if is_name and _LIFE_DATES.search(words.text((bracket, after - 1))) else None
 
 
 def _title_end(words: Words, surname: int) -> int | None:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from textseam.coreference.korean import is_personal_name
-from textseam.coreference.korean_lexicon import HEAD_NOUN_TYPES
+from textseam.coreference.korean_lexicon import HEAD_NOUN_TYPES, TITLE_BRACKETS, WORK_NOUNS
 from textseam.coreference.links import Link
-from textseam.coreference.mentions import TYPES, Mentions
+from textseam.coreference.mentions import Mentions
 from textseam.coreference.profiles import Inflection, Kind
-from textseam.coreference.types import EntityType
+from textseam.coreference.types import TYPES, EntityType
 
 _MENTIONS_BACK, _SENTENCES_BACK = 80, 3
 _DATE_ENDINGS = {"날": "일", "해": "년"}
@@ -68,6 +68,11 @@ def _by_noun(mentions: Mentions, index: int) -> Link | None:
         was_topic = profile.inflection is Inflection.TOPIC and distance > 0
         if was_topic and sentences[mentions.sentences[other]].rstrip(".").endswith(definitions):
             return Link(index, other, 0.9)
+        first, last = mentions.spans[other]
+        if mentions.words.tags[last + 1] == "VCP" and profile.key != noun:  # a predicate, whose subject is meant
+            continue
+        if noun in WORK_NOUNS and distance <= _SENTENCES_BACK and mentions.words.forms[first - 1] in TITLE_BRACKETS:
+            return Link(index, other, 0.8)
         if profile.key.endswith(noun) and (profile.kind is Kind.NAME or _no_rival_between(mentions, other, index)):
             return Link(index, other, 0.85 if distance <= _SENTENCES_BACK else 0.6)
         if was_topic and profile.kind is Kind.NAME and mentions.type_of(other) is HEAD_NOUN_TYPES.get(noun):

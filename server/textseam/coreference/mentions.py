@@ -2,21 +2,19 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from functools import reduce
-from operator import or_
 from zlib import crc32
 
 import numpy as np
 
 from textseam.arrays import Array, Bools, Floats, Ints
 from textseam.coreference import english, korean
+from textseam.coreference.korean_types import read_types
 from textseam.coreference.profiles import Profile
 from textseam.coreference.quotations import number_quotations, passage_numbers
-from textseam.coreference.types import EntityType
+from textseam.coreference.types import TYPES, EntityType
 from textseam.coreference.words import LOWER_CASE, UPPER_CASE, Span, Words
 from textseam.text.words import STOP_WORDS
 
-TYPES = tuple(EntityType)
 GENDERS = ("male", "female", "neuter", "plural")
 ROLES = ("nmod:poss", "expl", "nsubj")
 """The dependency relations that the network reports for a mention's head, of the many that it learns."""
@@ -75,7 +73,9 @@ class Mentions:
         self.speakers = discourse.speakers[self.firsts]
         self.stated_types, self.type_chances = candidates.given_types, candidates.types
         if discourse.is_korean:
-            self._read_korean_types()
+            self.stated_types, self.type_chances = read_types(
+                self.words, self.spans, self.profiles, candidates.given_types, candidates.types
+            )
         self.types: Ints = np.where(self.stated_types < 0, self.type_chances.argmax(1), self.stated_types)
         self.has_sure_type: Bools = (self.stated_types >= 0) | (self.type_chances.max(1) > 0.6)
 
@@ -97,14 +97,6 @@ class Mentions:
     def type_of(self, index: int) -> EntityType:
         return TYPES[int(self.types[index])]
 
-    def _read_korean_types(self) -> None:
-        described = zip(self.spans, self.profiles, strict=True)
-        evident = [TYPES.index(kind) if (kind := korean.evident_type(self.words, *pair)) else -1 for pair in described]
-        self.stated_types = np.where(self.stated_types < 0, np.array(evident, np.int64), self.stated_types)
-        self.type_chances = self.type_chances.copy()
-        inanimate = np.array([korean.is_inanimate(self.words, span) for span in self.spans], bool)
-        self.type_chances[inanimate, TYPES.index(EntityType.PERSON)] = 0
-
     def _initials(self, profile: Profile) -> Hashable:
         """Equal for an acronym and the name that it shortens."""
         if len(profile.name) == 1 and self.words.tags[profile.head_word] == UPPER_CASE:
@@ -122,5 +114,8 @@ def numbered(values: Iterable[Hashable]) -> Ints:
 
 def _signature(content: tuple[str, ...]) -> int:
     """A Bloom filter of a few words, two bits each, so that a subset test is one operation."""
-    hashes = (crc32(word.encode(errors="replace")) for word in content[:8])
-    return reduce(or_, ((1 << (value & 63)) | (1 << (value >> 6 & 63)) for value in hashes), 0)
+    bits = 0
+    for word in content[:8]:
+        value = crc32(word.encode(errors="replace"))
+        bits |= (1 << (value & 63)) | (1 << (value >> 6 & 63))
+    return bits

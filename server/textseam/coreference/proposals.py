@@ -1,13 +1,16 @@
 """Which spans become candidates: those that the caller or a rule supplies, and those that the network detects."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import NamedTuple
 
 from textseam.coreference import english, korean_candidates
+from textseam.coreference.korean_aliases import alias_spans, introduced_names
+from textseam.coreference.korean_definitions import headword
+from textseam.coreference.korean_gazetteer import known_names
 from textseam.coreference.korean_people import person_spans
-from textseam.coreference.mentions import TYPES
-from textseam.coreference.types import EntityType
+from textseam.coreference.types import TYPES, EntityType
 from textseam.coreference.words import Span, Words
 
 PHRASE_THRESHOLD = -2.0
@@ -36,7 +39,7 @@ class Origin(IntEnum):
     PROPER_NOUNS = auto()
     """The rule that joins proper nouns, which the name detector may overrule."""
     ENTITY = auto()
-    """The caller, or the rule for names with titles."""
+    """The caller, or a rule that is sure of the bounds."""
 
 
 class Supplied(NamedTuple):
@@ -59,10 +62,23 @@ def rule_spans(words: Words, entities_given: bool) -> dict[Span, Supplied]:
     spans = dict.fromkeys(korean_candidates.pronoun_spans(words), Supplied(Origin.PRONOUN))
     if entities_given:
         return spans | dict.fromkeys(korean_candidates.possessed_spans(words, list(spans)), Supplied(Origin.PRONOUN))
-    people = person_spans(words)
-    taken = {index for first, last in people for index in range(first, last + 1)}
-    spans = {span: supplied for span, supplied in spans.items() if span[0] not in taken}
-    spans |= dict.fromkeys(people, Supplied(Origin.ENTITY, EntityType.PERSON))
+    certain, taken = dict[Span, Supplied](), set[int]()
+    for span, kind in _certain_names(words):
+        if taken.isdisjoint(own := range(span[0], span[1] + 1)):
+            certain[span] = Supplied(Origin.ENTITY, kind)
+            taken.update(own)
+    spans = {span: supplied for span, supplied in spans.items() if taken.isdisjoint(span)} | certain
     for span in korean_candidates.name_spans(words, taken):
         spans.setdefault(span, Supplied(Origin.PROPER_NOUNS))
     return spans
+
+
+def _certain_names(words: Words) -> Iterator[tuple[Span, EntityType | None]]:
+    """The Korean names whose bounds need no detector. Where two overlap, the earlier source is right."""
+    yield from introduced_names(words)
+    if defined := headword(words):
+        yield defined
+    yield from ((span, EntityType.OTHER) for span in korean_candidates.title_spans(words))
+    yield from known_names(words).items()
+    yield from ((span, EntityType.PERSON) for span in person_spans(words))
+    yield from ((span, None) for span in alias_spans(words))

@@ -9,8 +9,9 @@ import numpy as np
 
 from textseam.arrays import Floats
 from textseam.coreference import korean_selection
-from textseam.coreference.mentions import CERTAIN, GENDERS, PROBABLY_OTHER, TYPES, Candidates, Discourse, Mentions
+from textseam.coreference.mentions import CERTAIN, GENDERS, PROBABLY_OTHER, Candidates, Discourse, Mentions
 from textseam.coreference.proposals import NAME_THRESHOLD, PHRASE_THRESHOLD, Method, Origin, Supplied
+from textseam.coreference.types import TYPES
 from textseam.coreference.windows import PHRASE_SHARE, Window, cut_windows
 from textseam.coreference.words import Span
 from textseam.inference.backend import Tensors
@@ -121,5 +122,5 @@ def _proposals(row: _Row, outputs: Tensors, thresholds: tuple[float, float]) -> 
         "origins": np.append(np.where(is_phrase[passed], Origin.PHRASE, Origin.DETECTED_NAME), given[:, 2]),
         "given_types": np.append(np.full(len(passed), -1), given[:, 3]),
         "classes": outputs["classes"][slots],
-        **{name: outputs[name][slots].astype(np.float16) for name in ("mentions", "queries", "keys")},
+        **{name: outputs[name][slots] for name in ("mentions", "queries", "keys")},
     }

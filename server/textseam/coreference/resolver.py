@@ -10,6 +10,7 @@ from textseam.coreference.proposals import Method, Origin, Supplied, rule_spans
 from textseam.coreference.reading import READER, read_mentions
 from textseam.coreference.rewriting import apply_edits, find_edits
 from textseam.coreference.scoring import score_antecedents
+from textseam.coreference.turns import split_turns
 from textseam.coreference.types import Cluster, CoreferenceOptions, Entity, EntityType, Resolution
 from textseam.coreference.voices import follow_voices
 from textseam.coreference.words import Span, Words, split_words
@@ -59,7 +60,7 @@ def find_references(encoded: EncodedDocument, entities: tuple[Entity, ...] = ())
     _check_entities(document, entities)
     method = Method(**models.repository[READER].settings["method"])
     with call.stage("words"):
-        words = split_words(document)
+        words = split_words(split_turns(document))
         given = _given_spans(words, entities)
         supplied = rule_spans(words, bool(entities)) if method.rules else {}
         supplied |= {span: _supplied(supplied.get(span), entity) for span, entity in given.items()}

@@ -60,10 +60,10 @@ def _request(reading: Reading, pairs: Pairs, rows: Ints, shortlist: Ints) -> Ten
     places = places.reshape(len(rows), -1).astype(np.int32)
     padded_rows = bucket(len(rows))
     return {
-        "mentions": _padded(reading.vectors[table].astype(np.float32), -(-len(table) // _TABLE_STEP) * _TABLE_STEP),
+        "mentions": _padded(reading.vectors[table], -(-len(table) // _TABLE_STEP) * _TABLE_STEP),
         "anaphors": _padded(places[:, 0], padded_rows),
         "antecedents": _padded(places[:, 1:], padded_rows),
-        "pair_features": _padded(pairs.features(rows, shortlist), padded_rows),
+        "pair_features": _padded(pairs.features(rows, shortlist).astype(np.int16), padded_rows),
     }
 
 

@@ -13,6 +13,10 @@ class EntityType(Enum):
     OTHER = auto()
 
 
+TYPES = tuple(EntityType)
+"""In the order of the network's outputs."""
+
+
 @dataclass(frozen=True)
 class Entity:
     start: int

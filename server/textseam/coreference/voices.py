@@ -48,6 +48,9 @@ def _follow_speakers(mentions: Mentions, speakers: list[str], voices: Voices) ->
         if profile.kind is Kind.NAME and profile.name in by_name
     }
     addressed = {int(mentions.sentences[i]): speaker for i, speaker in named.items() if _is_vocative(mentions, i)}
+    for sentence in range(1, len(speakers)):  # whoever is called stays so for the rest of the turn
+        if sentence - 1 in addressed and speakers[sentence] == speakers[sentence - 1]:
+            addressed.setdefault(sentence, addressed[sentence - 1])
     before, after = _other_speakers(speakers), _other_speakers(speakers[::-1])[::-1]
     anchors: dict[str, tuple[int, float]] = {}
     for index, profile in enumerate(mentions.profiles):

@@ -9,6 +9,7 @@ from textseam.arrays import Bools, Ints
 from textseam.coreference.words import Words
 from textseam.inference.call import current_call
 from textseam.inference.tokens import CLOSE, OPEN, PAD, Tokenizer
+from textseam.text.cleaning import code_points
 
 WINDOW = 256
 PHRASE_SHARE, NAME_SHARE = 2, 8
@@ -91,15 +92,11 @@ def _spelling_features(words: Words) -> Ints:
     """Hashes of each word's tag, of its form with its tag, and of its first two and last two characters."""
     kinds: dict[tuple[str, str], int] = {}
     indices = [kinds.setdefault(pair, len(kinds)) for pair in zip(words.forms, words.tags, strict=True)]
-    table = [
-        (
-            _slot(tag, TAG_SLOTS),
-            _slot(f"{form}/{tag}", FORM_SLOTS),
-            *(ord(letter) % CHARACTER_SLOTS for letter in form[:2].ljust(2) + form[-2:].rjust(2)),
-        )
-        for form, tag in kinds
-    ]
-    return np.array(table, np.int32)[indices]
+    tag_slots = {tag: _slot(tag, TAG_SLOTS) for tag in set(words.tags)}
+    slots = np.array([(tag_slots[tag], _slot(f"{form}/{tag}", FORM_SLOTS)) for form, tag in kinds], np.int32)
+    letters = code_points("".join([form[:2].ljust(2) + form[-2:].rjust(2) for form, _ in kinds])).reshape(-1, 4)
+    features: Ints = np.hstack([slots, (letters % CHARACTER_SLOTS).astype(np.int32)])[indices]
+    return features
 
 
 def _slot(text: str, slots: int) -> int:

@@ -1,11 +1,14 @@
 """The units that mentions are made of: words in English, morphemes in Korean."""
 
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from textseam.arrays import Bools, Ints
+from textseam.coreference.korean_stems import mend_names
 from textseam.inference.call import current_call
 from textseam.text.cleaning import clean
 from textseam.text.document import Document
@@ -40,11 +43,18 @@ class Words:
         return len(self.forms)
 
     def offsets(self, span: Span) -> tuple[int, int]:
-        return int(self.starts[span[0]]), int(self.ends[span[1]])
+        return self.starts.item(span[0]), self.ends.item(span[1])
 
     def text(self, span: Span) -> str:
         start, end = self.offsets(span)
-        return clean(self.document.text[start:end])
+        piece = self.document.text[start:end]
+        return piece.strip() if self._is_clean and "\n" not in piece and "  " not in piece else clean(piece)
+
+    @cached_property
+    def _is_clean(self) -> bool:
+        """Whether cleaning could change nothing but line feeds and runs of spaces."""
+        text = self.document.text
+        return text.replace("\n", "").isprintable() and unicodedata.is_normalized("NFC", text)
 
     def covering(self, start: int, end: int) -> Span | None:
         """The words that a range of code points touches, less endings fused into its last syllable."""
@@ -79,7 +89,7 @@ def split_words(document: Document) -> Words:
 
 
 def _korean_words(texts: list[str]) -> Iterator[Iterator[_Word]]:
-    for sentence in morphemes(texts):
+    for sentence in mend_names(texts, morphemes(texts)):
         yield ((m.form.lower(), m.tag, m.start, m.end) for m in sentence)
 
 

@@ -1,4 +1,4 @@
-"""Coreference scores: CoNLL F1, precision by confidence, the rules' recall, GAP by gender and WinoBias."""
+"""Coreference scores: CoNLL F1, precision by confidence, the rules' recall, types, GAP by gender and WinoBias."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -19,11 +19,9 @@ from textseam.inference.encoded import EncodedDocument
 from textseam.inference.models import Models
 from textseam.text.parsing import parse_text
 
+_NAMED_TYPES = frozenset({EntityType.PERSON, EntityType.LOCATION, EntityType.ORGANIZATION})
 # These corpora mark only some types, so only those are asked for and scored.
-_TYPES = {
-    "koconovel": frozenset({EntityType.PERSON}),
-    "litbank": frozenset({EntityType.PERSON, EntityType.LOCATION, EntityType.ORGANIZATION}),
-}
+_TYPES = {"koconovel": frozenset({EntityType.PERSON}), "litbank": _NAMED_TYPES}
 _WITH_GIVEN_ENTITIES = ("kaist_expert", "kaist_crowd", "okbqa")
 _OTHER_CONVENTION = ("gum", "gentle")
 _CONFIDENCES = (0.0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
@@ -66,6 +64,7 @@ def report(run: EvaluationRun) -> Iterator[Table]:
         yield _confidence_table(results)
     if given := {name: records for name, records in corpora.items() if name in _WITH_GIVEN_ENTITIES}:
         yield _rule_table(given)
+        yield _type_table({name: results[name] for name in given})
     if gap:
         yield _gap_table(resolve_corpus(run.models, "gap", gap))
     if winobias:
@@ -120,6 +119,20 @@ def _rule_table(corpora: dict[str, list[Record]]) -> Table:
         rows.append([name, len(is_given), 100 * float(np.mean(np.logical_or(is_given, is_found))), len(others), recall])
     header = ["Corpus", "Mentions", "Given or found by rule", "Mentions not given", "Of those, found by rule"]
     return Table("Recall of candidates, exact spans", header, rows)
+
+
+def _type_table(results: dict[str, list[Resolved]]) -> Table:
+    """From raw text. The corpora's catch-all type is left out, since it holds many people and places too."""
+    rows: list[list[str | float | None]] = []
+    for name, resolved in results.items():
+        is_right = []
+        for result in resolved:
+            if result.references:
+                mentions, given = result.references.mentions, given_entities(result.record)
+                wanted = (given.get(mentions.words.offsets(span), EntityType.OTHER) for span in mentions.spans)
+                is_right += [mentions.type_of(i) is kind for i, kind in enumerate(wanted) if kind in _NAMED_TYPES]
+        rows.append([name, len(is_right), 100 * float(np.mean(is_right)) if is_right else None])
+    return Table("Types of the people, places and organisations found", ["Corpus", "Mentions", "Right"], rows)
 
 
 def _linked(result: Resolved, pronoun: Offsets, target: Offsets) -> bool:

@@ -8,8 +8,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from textseam.coreference import windows
-from textseam.coreference.mentions import GENDERS, TYPES
+from textseam.coreference.mentions import GENDERS
 from textseam.coreference.pairs import FEATURE_SLOTS, NOTHING
+from textseam.coreference.types import TYPES
 from textseam.repository.public_encoder import WIDTH as TRUNK_WIDTH
 
 WIDTH, MENTION_WIDTH, PAIR_WIDTH, COARSE_WIDTH = 256, 192, 96, 48
@@ -153,7 +154,9 @@ class MentionReader(nn.Module):
         mentions = self.describe(vectors, states, spans)
         types, genders = self.classify(mentions)
         classes = torch.cat([types.softmax(-1), genders.softmax(-1), self.reported_roles(states, spans)], -1)
-        return spans.int(), torch.cat(logits, 1), classes, mentions, *self.coarse_terms(mentions)
+        # The vectors are most of the output, and are kept in half precision anyway.
+        halved = (part.half() for part in (mentions, *self.coarse_terms(mentions)))
+        return spans.int(), torch.cat(logits, 1), classes, *halved
 
     def reported_roles(self, states: Tensor, spans: Tensor) -> Tensor:
         """How likely a span opens with a possessor, opens with an expletive, and holds a subject."""
@@ -179,13 +182,14 @@ class PairScorer(nn.Module):
 
     def forward(self, mentions: Tensor, anaphors: Tensor, antecedents: Tensor, pair_features: Tensor) -> Tensor:
         """`anaphors` is `(rows, n)` and `antecedents` `(rows, n, shortlist)`; both index `mentions`."""
+        mentions = mentions.float()
         own, own_factor = self.as_anaphor(_take(mentions, anaphors))[:, :, None].split(PAIR_WIDTH, -1)
         other, other_factor = torch.split(_take(self.as_antecedent(mentions), antecedents), PAIR_WIDTH, -1)
         if self.training:  # the same sum, without the large tensor that its gradient would need
             bags = pair_features.flatten(0, 2).long()
             features = functional.embedding_bag(bags, self.features.weight, mode="sum").view(other.shape)
         else:
-            features = self.features(pair_features).sum(3)
+            features = self.features(pair_features.int()).sum(3)
         # The features are few and general, so they are scaled to learn faster than the vectors.
         first = functional.relu(0.5 * (own + other) + self.product(own_factor * other_factor) + 3 * features)
         scores: Tensor = self.output(functional.relu(self.hidden(first))) + self.shortcut(first)

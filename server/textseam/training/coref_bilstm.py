@@ -23,6 +23,7 @@ from textseam.text.parsing import parse_text
 from textseam.training.coreference import corpora, korean_texts
 from textseam.training.coreference.examples import make_example
 from textseam.training.coreference.fitting import Networks, Source, fit
+from textseam.training.coreference.korean_headwords import headword_texts
 from textseam.training.coreference.labels import LabelledText
 from textseam.training.coreference.states import DEPTHS, StateCache
 from textseam.training.coreference.treebank import treebank_texts
@@ -71,6 +72,7 @@ def _auxiliary_texts(data: Path) -> Iterator[tuple[str, tuple[Iterator[LabelledT
     yield "ud_en_ewt", (treebank_texts(data, "ud_en_ewt"), 0.45)
     yield "klue_ner", (corpora.named_entity_texts(data, "klue_ner", "dev"), 0.5)
     yield "wiki_ko", (map(label, korean_texts.encyclopedia_openings(data, "wiki_ko")), 0.4)
+    yield "wiki_ko headwords", (headword_texts(data, "wiki_ko"), 0.4)
     yield "korea_press", (map(label, korean_texts.press_releases(data, "korea_press")), 0.3)
 
 
@@ -97,10 +99,10 @@ def export(networks: Networks, out: Path, method: Method) -> None:
         networks.scorer,
         out / SCORER,
         example={
-            "mentions": generator.standard_normal((1, 4, MENTION_WIDTH), np.float32),
+            "mentions": generator.standard_normal((1, 4, MENTION_WIDTH)).astype(np.float16),
             "anaphors": np.array([[2, 3]], np.int32),
             "antecedents": generator.integers(0, 2, (1, 2, SHORTLIST), np.int32),
-            "pair_features": generator.integers(0, 90, (1, 2, SHORTLIST, FEATURE_COUNT), np.int32),
+            "pair_features": generator.integers(0, 90, (1, 2, SHORTLIST, FEATURE_COUNT), np.int16),
         },
         outputs=["scores"],
         variable_axes={"mentions": {1: "table"}}

@@ -6,9 +6,10 @@ from zlib import crc32
 import numpy as np
 
 from textseam.arrays import Ints
-from textseam.coreference.mentions import GENDERS, ROLES, TYPES, Discourse
+from textseam.coreference.mentions import GENDERS, ROLES, Discourse
 from textseam.coreference.profiles import Kind
 from textseam.coreference.proposals import Method, Origin, Supplied, rule_spans
+from textseam.coreference.types import TYPES
 from textseam.coreference.windows import Window, cut_windows
 from textseam.coreference.words import Span, split_words
 from textseam.evaluation.coreference_corpora import Offsets
@@ -31,6 +32,7 @@ class Example:
     """Whether the detector adds candidates to those supplied."""
     phrases: set[Span]
     names: set[Span] | None
+    marks_every_name: bool
     clusters: dict[Span, int]
     undecided: set[Span]
     types: dict[Span, int]
@@ -71,6 +73,7 @@ def make_example(text: LabelledText, tokenizer: Tokenizer, method: Method) -> Ex
         detects=not text.given,
         phrases={spans[offsets] for offsets in text.phrases if offsets in spans},
         names=None if text.names is None else {spans[offsets] for offsets in text.names if offsets in spans},
+        marks_every_name=text.marks_every_name,
         clusters=clusters,
         undecided={spans[offsets] for offsets in text.undecided if offsets in spans},
         types={spans[offsets]: TYPES.index(kind) for offsets, kind in text.types.items() if offsets in spans},

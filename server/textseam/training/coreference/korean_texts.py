@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
+from textseam.coreference.korean_definitions import headword
 from textseam.coreference.korean_names import name_links
-from textseam.coreference.korean_people import headword_span
 from textseam.coreference.korean_phrases import phrase_links
 from textseam.coreference.mentions import CERTAIN, GENDERS, PROBABLY_OTHER, ROLES, Candidates, Discourse, Mentions
 from textseam.coreference.profiles import Inflection, Kind
@@ -50,7 +50,8 @@ def _richest(texts: list[str], pattern: re.Pattern[str], count: int) -> Iterator
 def label_automatically(document: Document) -> LabelledText:
     words = split_words(document)
     supplied = rule_spans(words, entities_given=False)
-    if subject := headword_span(words):
+    defined = headword(words)
+    if subject := defined[0] if defined and defined[1] is EntityType.PERSON else None:
         parts = set(words.text(subject).split())
         for span in supplied:
             if set(words.text(span).split()) <= parts:

@@ -28,7 +28,9 @@ class LabelledText:
     phrases: set[Offsets] = field(default_factory=set)
     """Spans that can refer, whether or not anything refers back to them."""
     names: set[Offsets] | None = None
-    """Every named entity, if the corpus marks them."""
+    """Named entities, if the corpus marks them."""
+    marks_every_name: bool = True
+    """If not, only a span that overlaps a marked name, or that has no proper noun, is known to be none."""
     clusters: list[list[Offsets]] = field(default_factory=list)
     given: dict[Offsets, EntityType | None] = field(default_factory=dict)
     """Entities to link, in place of the detector's."""

@@ -12,10 +12,10 @@ from torch.nn import functional
 
 from textseam.arrays import bounds_of
 from textseam.coreference import windows
-from textseam.coreference.mentions import CERTAIN, TYPES, Candidates, Mentions
+from textseam.coreference.mentions import CERTAIN, Candidates, Mentions
 from textseam.coreference.pairs import NOTHING, Pairs, coarse_scores, log_distances
 from textseam.coreference.proposals import PHRASE_THRESHOLD, Method, Origin, Supplied
-from textseam.coreference.types import EntityType
+from textseam.coreference.types import TYPES, EntityType
 from textseam.coreference.words import Span
 from textseam.networks.coreference import WIDEST_SPAN, MentionReader, PairScorer
 from textseam.repository.public_encoder import WIDTH
@@ -28,6 +28,7 @@ _SCOPE_TYPES = {
     Scope.PEOPLE: [TYPES.index(EntityType.PERSON)],
     Scope.ACTORS: [TYPES.index(kind) for kind in (EntityType.PERSON, EntityType.LOCATION, EntityType.ORGANIZATION)],
 }
+_NAME_TAGS = ("NNP", "SL", "SH", "SN")
 _NOT_SUPPLIED = Supplied(Origin.PHRASE)
 
 
@@ -102,7 +103,8 @@ class BatchLoss:
             self.parts["phrases"] += _binary_loss(logits, gold, counted)
         if example.names is not None:
             name_logits = self._reader.names(states, allowed)
-            self.parts["names"] += _binary_loss(name_logits, _marked(placed, example.names, name_logits), allowed)
+            counted = allowed if example.marks_every_name else allowed & _decided(example, example.names, allowed)
+            self.parts["names"] += _binary_loss(name_logits, _marked(placed, example.names, name_logits), counted)
         if (example.roles != UNLABELLED).any():
             roles = self._reader.roles(states[allowed[:, :, 0]])
             self.parts["roles"] += functional.cross_entropy(roles, torch.from_numpy(example.roles), reduction="sum")
@@ -195,6 +197,20 @@ def _marked(placed: _Placed, spans: Iterable[Span], like: Tensor) -> Tensor:
             row, first, _ = placed.cell(span)
             marked[row - placed.first_row, first, span[1] - span[0]] = True
     return torch.from_numpy(marked)
+
+
+def _decided(example: Example, names: Iterable[Span], like: Tensor) -> Tensor:
+    """The spans that touch a marked name, or hold no word that could be an unmarked one."""
+    tags = example.discourse.words.tags
+    is_marked = np.zeros(len(tags), bool)
+    for first, last in names:
+        is_marked[first : last + 1] = True
+    firsts = (
+        np.array([window.first_word for window in example.windows])[:, None, None] + np.arange(like.size(1))[:, None]
+    )
+    firsts, ends = np.minimum(firsts, len(tags)), np.minimum(firsts + np.arange(WIDEST_SPAN) + 1, len(tags))
+    marked, proper = (bounds_of(flags.astype(np.int64)) for flags in (is_marked, np.isin(tags, _NAME_TAGS)))
+    return torch.from_numpy((marked[ends] > marked[firsts]) | (proper[ends] == proper[firsts]))
 
 
 def _binary_loss(logits: Tensor, gold: Tensor, counted: Tensor) -> Tensor:
