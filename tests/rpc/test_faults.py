@@ -127,3 +127,14 @@ def test_sigterm_finishes_calls_ends_streams_resumably_and_exits_zero(start_serv
     decisions += stub.SegmentStream(iter(rest))
     unbroken = stub.SegmentStream(iter(workload.stream_requests(texts)))
     assert workload.same_answer(decisions, list(unbroken), tolerance=0.02)
+
+
+def test_a_request_that_never_arrives_ends_its_call_and_is_no_fault_of_the_server(small):
+    with small.channel() as channel:
+        method = f"/{SERVICE}/Segment"
+        too_large = channel.unary_unary(method).future(bytes(33 << 20), timeout=60).exception()
+        assert too_large.code() == grpc.StatusCode.RESOURCE_EXHAUSTED and "larger than max" in too_large.details()
+        empty = channel.stream_unary(method).future(iter(()), timeout=60).exception()
+        assert (empty.code(), empty.details()) == (grpc.StatusCode.INVALID_ARGUMENT, "request: is missing")
+    assert small.stub().Segment(SHORT).segments
+    assert not small.events("library") and not small.metric("textseam_calls_total", code="INTERNAL")

@@ -1,8 +1,16 @@
 import asyncio
+import threading
+import time
 
 import pytest
 
+from textseam.inference.call import Call
 from textseam.rpc import floods
+from textseam.rpc.admission import Admission
+from textseam.rpc.costs import Cost
+from textseam.rpc.metrics import Metrics
+from textseam.rpc.statuses import RefusedError
+from textseam.settings import Settings
 
 
 def test_a_lone_refusal_goes_at_once_and_close_followers_go_together(monkeypatch):
@@ -21,3 +29,38 @@ def test_a_lone_refusal_goes_at_once_and_close_followers_go_together(monkeypatch
             groups.wait_for_turn().send(None)
 
     asyncio.run(scenario())
+
+
+def test_a_flooding_sender_alone_is_refused_unread_and_only_until_there_is_room(monkeypatch):
+    monkeypatch.setattr(floods, "_MEMORY_SECONDS", 60)
+    short, book = Cost(("Segment", 0), 0.1, 100), Cost(("Segment", 0), 100, 100)
+
+    async def scenario():
+        admission = Admission(Settings(max_running_calls=1, max_wait_seconds=0.001), 1, Metrics())
+        released = threading.Event()
+        holders = [
+            asyncio.create_task(admission.run(Call(), cost, lambda: released.wait(60))) for cost in (short, book)
+        ]
+        await asyncio.sleep(0)
+        for sender, cost in [("flood", short)] * 2 + [("once", short)] + [("books", book)] * 3:
+            with pytest.raises(RefusedError):
+                await admission.run(Call(), cost, list, sender=sender)
+        for sender in ("once", "books", "other"):
+            admission.refuse_flood(sender)
+        with pytest.raises(RefusedError, match="estimated wait") as caught:
+            admission.refuse_flood("flood")
+        assert caught.value.limit == "wait" and caught.value.retry_after_s > 0
+        released.set()
+        await asyncio.gather(*holders)
+        admission.refuse_flood("flood")
+        admission.close()
+
+    asyncio.run(scenario())
+
+
+def test_refusals_are_forgotten_while_a_lane_stalls():
+    recent = floods.RecentRefusals()
+    for _ in range(5):
+        recent.note("flood", RefusedError("wait", "full", 1))
+    time.sleep(2 * floods._MEMORY_SECONDS)
+    assert recent.repeat_for("flood") is None

@@ -6,7 +6,7 @@ All of this runs on the event loop, except the work itself.
 import asyncio
 import contextvars
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -14,6 +14,7 @@ from typing import TypeVar
 
 from textseam.inference.call import Call
 from textseam.rpc.costs import Cost
+from textseam.rpc.floods import RecentRefusals
 from textseam.rpc.metrics import Metrics
 from textseam.rpc.statuses import RefusedError
 from textseam.settings import Settings
@@ -47,6 +48,7 @@ class Lane:
     """
 
     def __init__(self, name: str, slots: int, cores: int, settings: Settings, metrics: Metrics) -> None:
+        self.recent_refusals = RecentRefusals()
         self._slots = slots
         self._cores = cores
         self._settings = settings
@@ -87,11 +89,16 @@ class Lane:
         first_to_end = min(abs(ticket.share - (now - ticket.started)) for ticket in running)
         return self._queued_share + first_to_end * self._slots
 
-    async def run(self, call: Call, cost: Cost, work: Callable[[], T]) -> T:
+    async def run(self, call: Call, cost: Cost, work: Callable[[], T], sender: Hashable = None) -> T:
         """Raises RefusedError at once when full. Cancelling drops the work, or tells it to stop."""
         loop = asyncio.get_running_loop()
         ticket = _Ticket(call, cost, self._expected_share(cost), loop.create_future())
-        self._admit(ticket)
+        try:
+            self._admit(ticket)
+        except RefusedError as refusal:
+            if sender is not None:
+                self.recent_refusals.note(sender, refusal)
+            raise
         arrived = time.perf_counter()
         try:
             await ticket.turn
@@ -158,6 +165,7 @@ class Lane:
             answer.set_exception(error)
 
     def _leave(self, ticket: _Ticket) -> None:
+        self.recent_refusals.forget()
         self._bytes -= ticket.cost.size_bytes
         self._advance_clock()
         self._running.discard(ticket)
@@ -219,14 +227,20 @@ class Admission:
         self._long = Lane("long", max(1, min(slots, cores // 2)), cores, settings, metrics)
         self._lanes = (self._short, self._live, self._medium, self._long)
 
-    async def run(self, call: Call, cost: Cost, work: Callable[[], T], *, live: bool = False) -> T:
+    def refuse_flood(self, sender: Hashable) -> None:
+        """For a request that is not yet read. Only short calls make a flood, so refused books turn nobody away."""
+        self._short.recent_refusals.repeat_for(sender)
+
+    async def run(
+        self, call: Call, cost: Cost, work: Callable[[], T], *, live: bool = False, sender: Hashable = None
+    ) -> T:
         call.crowded = any(lane.busy for lane in self._lanes)
         if live and cost.cpu_seconds <= _LIVE_SECONDS:
             lane = self._live
             # Streams that fill their lane are replays, not conversations, and must not starve documents.
             call.urgent = not lane.full
         elif cost.cpu_seconds <= _SHORT_SECONDS:
-            lane = self._short
+            return await self._short.run(call, cost, work, sender)
         else:
             lane = self._medium if cost.cpu_seconds <= _MEDIUM_SECONDS else self._long
         return await lane.run(call, cost, work)

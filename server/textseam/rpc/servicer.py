@@ -32,6 +32,7 @@ SERVICE = pb.DESCRIPTOR.services_by_name["DiscourseService"]
 # Checking a larger request takes long enough to delay the event loop.
 _CHECKED_INLINE_BYTES = 256 << 10
 _STREAM_RETRY_SECONDS = 1.0
+_CANCELLATION_SECONDS = 0.1
 _DRAINING = "the server is shutting down; resume on another with the last resume_token"
 
 
@@ -65,7 +66,8 @@ class Servicer:
             if rpc == STREAM_RPC:
                 methods[rpc] = grpc.stream_stream_rpc_method_handler(self._segment_stream)
             else:
-                methods[rpc] = grpc.unary_unary_rpc_method_handler(self._unary_method(rpc))
+                # The same on the wire, but the method reads its own request, and so can refuse it unread.
+                methods[rpc] = grpc.stream_unary_rpc_method_handler(self._unary_method(rpc))
         server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE.full_name, methods)])
 
     async def drain(self) -> None:
@@ -77,17 +79,24 @@ class Servicer:
         while self._unary_tasks or self._open_streams:
             await asyncio.sleep(0.02)
 
-    def _unary_method(self, rpc: str) -> Callable[[bytes, Context], Awaitable[bytes]]:
-        async def method(raw: bytes, context: Context) -> bytes:
+    def _unary_method(self, rpc: str) -> Callable[[object, Context], Awaitable[bytes]]:
+        async def method(_requests: object, context: Context) -> bytes:
             # gRPC's task outlives this function, until the response has been sent.
             if task := asyncio.current_task():
                 self._unary_tasks.add(task)
                 task.add_done_callback(self._unary_tasks.discard)
-            return await self._observer.serve(rpc, context, partial(self._answer, rpc, raw))
+            return await self._observer.serve(rpc, context, partial(self._answer, rpc, context))
 
         return method
 
-    async def _answer(self, rpc: str, raw: bytes, call: Call) -> bytes:
+    async def _answer(self, rpc: str, context: Context, call: Call) -> bytes:
+        sender = (context.peer(), rpc)
+        self._admission.refuse_flood(sender)
+        raw = await context.read()
+        if not isinstance(raw, bytes):
+            # Usually the caller has left or gRPC has refused the size, and then this task is about to be cancelled.
+            await asyncio.sleep(_CANCELLATION_SECONDS)
+            raise InvalidInputError("request", "is missing")
         if len(raw) <= _CHECKED_INLINE_BYTES:
             request = self._checked(rpc, raw)
         else:
@@ -99,7 +108,7 @@ class Servicer:
         if isinstance(request, pb.GetServiceInfoRequest):  # an operator needs it most when the server is in trouble
             return work()
         self._readiness.require_backend()
-        return await self._admission.run(call, cost_of(rpc, request, len(raw)), work)
+        return await self._admission.run(call, cost_of(rpc, request, len(raw)), work, sender=sender)
 
     def _checked(self, rpc: str, raw: bytes) -> Message:
         request: Message = _decoded(getattr(pb, f"{rpc}Request"), raw)
