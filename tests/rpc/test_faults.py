@@ -112,6 +112,8 @@ def test_sigterm_finishes_calls_ends_streams_resumably_and_exits_zero(start_serv
     assert next(health).status == health_pb2.HealthCheckResponse.SERVING
     stream = OpenStream(draining.stub(), texts[:10])
     first = next(stream.call)
+    silence = queue.SimpleQueue()
+    stalled = channel.stream_unary(f"/{SERVICE}/Segment").future(iter(silence.get, None))
     accepted = draining.stub().Segment.future(pb.SegmentRequest(document=workload.document(800)))
     wait_until(lambda: draining.metric("textseam_in_flight_bytes") > 30_000 or accepted.done())
 
@@ -120,7 +122,9 @@ def test_sigterm_finishes_calls_ends_streams_resumably_and_exits_zero(start_serv
     decisions, error = stream.until_it_fails()
     assert error.code() == grpc.StatusCode.UNAVAILABLE
     assert len(accepted.result().sentences) == 800
-    assert draining.process.wait(120) == 0, "the open health watch must not hold the exit up"
+    assert draining.process.wait(120) == 0, "neither the health watch nor a stalled upload may hold the exit up"
+    assert stalled.code() != grpc.StatusCode.OK
+    silence.put(None)
 
     decisions = [first, *decisions]
     rest = workload.stream_requests(texts[len(decisions) :], resume_token=decisions[-1].resume_token)

@@ -58,6 +58,24 @@ def test_a_flooding_sender_alone_is_refused_unread_and_only_until_there_is_room(
     asyncio.run(scenario())
 
 
+def test_refusals_for_size_turn_nobody_away():
+    async def scenario():
+        admission = Admission(Settings(max_running_calls=1), 1, Metrics())
+        released, small, huge = threading.Event(), Cost(("Segment", 0), 0.1, 100), Cost(("Segment", 0), 0.1, 2**40)
+        holder = asyncio.create_task(admission.run(Call(), small, lambda: released.wait(60)))
+        await asyncio.sleep(0)
+        for _ in range(3):
+            with pytest.raises(RefusedError, match="bytes"):
+                await admission.run(Call(), huge, list, sender="shared")
+        admission.refuse_flood("shared")
+        waiting = asyncio.create_task(admission.run(Call(), small, list, sender="shared"))
+        released.set()
+        assert await asyncio.gather(holder, waiting) == [True, []]
+        admission.close()
+
+    asyncio.run(scenario())
+
+
 def test_refusals_are_forgotten_while_a_lane_stalls():
     recent = floods.RecentRefusals()
     for _ in range(5):

@@ -5,6 +5,7 @@ Exits 1 if goodput falls under 80 % of the peak, or a health check takes over a 
 
 import argparse
 import asyncio
+import contextlib
 import gc
 import itertools
 import sys
@@ -27,15 +28,15 @@ LEAST_GOODPUT, SLOWEST_HEALTH_SECONDS = 0.8, 1.0
 
 
 class Load:
-    def __init__(self, channel):
-        self._segment = channel.unary_unary(f"/{SERVICE}/Segment")
+    def __init__(self, channels):
+        self._segment = itertools.cycle([channel.unary_unary(f"/{SERVICE}/Segment") for channel in channels])
         articles = [workload.document(ARTICLE_SENTENCES, ("en", "ko")[seed % 2], seed) for seed in range(200)]
         self._requests = itertools.cycle([pb.SegmentRequest(document=each).SerializeToString() for each in articles])
 
     async def call(self, timeout=None):
         """The status, and when the call began and ended."""
         began = time.monotonic()
-        code = await self._segment(next(self._requests), timeout=timeout).code()
+        code = await next(self._segment)(next(self._requests), timeout=timeout).code()
         return code.name, began, time.monotonic()
 
     async def peak_rate(self, seconds):
@@ -91,9 +92,11 @@ def milliseconds(durations):
     return f"p50 {p50:.0f} ms, p99 {p99:.0f} ms, max {most:.0f} ms (n={len(durations)})"
 
 
-async def overload(address, seconds):
+async def overload(address, seconds, connections):
     apart = [("grpc.use_local_subchannel_pool", 1)]
-    async with grpc.aio.insecure_channel(address, apart) as busy, grpc.aio.insecure_channel(address, apart) as quiet:
+    async with contextlib.AsyncExitStack() as stack:
+        channels = [grpc.aio.insecure_channel(address, apart) for _ in range(connections + 1)]
+        quiet, *busy = [await stack.enter_async_context(channel) for channel in channels]
         load, stub, health = Load(busy), DiscourseServiceStub(quiet), health_pb2_grpc.HealthStub(quiet)
         sentence = await stream_probe(stub)
 
@@ -130,8 +133,9 @@ async def overload(address, seconds):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m tests.soak.overload", description=__doc__)
     parser.add_argument("--seconds", type=float, default=10, help="the length of each phase")
+    parser.add_argument("--connections", type=int, default=1, help="how many share the load")
     arguments = parser.parse_args()
     with WatchedServer() as server:
         # The generator's cycles come out of the server's cores, so it takes the server's own economies.
         gc.freeze()
-        sys.exit(not uvloop.run(overload(server.address, arguments.seconds)))
+        sys.exit(not uvloop.run(overload(server.address, arguments.seconds, arguments.connections)))

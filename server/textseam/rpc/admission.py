@@ -96,7 +96,7 @@ class Lane:
         try:
             self._admit(ticket)
         except RefusedError as refusal:
-            if sender is not None:
+            if sender is not None and self.full and refusal.limit != "bytes":  # a smaller request may still fit
                 self.recent_refusals.note(sender, refusal)
             raise
         arrived = time.perf_counter()

@@ -5,6 +5,7 @@ and responses are serialised off the event loop.
 """
 
 import asyncio
+import math
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -81,18 +82,20 @@ class Servicer:
 
     def _unary_method(self, rpc: str) -> Callable[[object, Context], Awaitable[bytes]]:
         async def method(_requests: object, context: Context) -> bytes:
-            # gRPC's task outlives this function, until the response has been sent.
-            if task := asyncio.current_task():
-                self._unary_tasks.add(task)
-                task.add_done_callback(self._unary_tasks.discard)
             return await self._observer.serve(rpc, context, partial(self._answer, rpc, context))
 
         return method
 
     async def _answer(self, rpc: str, context: Context, call: Call) -> bytes:
-        sender = (context.peer(), rpc)
+        # Callers may share a connection, and a hurried one's refusal says nothing about a patient one.
+        left = call.seconds_left()
+        sender = (context.peer(), rpc, left and round(math.log2(max(left, 1e-3))))
         self._admission.refuse_flood(sender)
         raw = await context.read()
+        # A drain waits for the call from here, so not for a stalled upload, until gRPC has sent the response.
+        if task := asyncio.current_task():
+            self._unary_tasks.add(task)
+            task.add_done_callback(self._unary_tasks.discard)
         if not isinstance(raw, bytes):
             # Usually the caller has left or gRPC has refused the size, and then this task is about to be cancelled.
             await asyncio.sleep(_CANCELLATION_SECONDS)
