@@ -26,6 +26,13 @@ from textseam.coreference.korean_rewriting import Ending, ending_of, reselect
         ("Tom Hale is a baker.", "He hurt himself.", "Tom Hale hurt himself."),
         ("Tom Hale is a baker.", "He is kind, isn't he?", "Tom Hale is kind, isn't he?"),
         ("Tom Hale is a baker.", 'Ada said, "He is my friend."', 'Ada said, "He is my friend."'),
+        ("Tom Hale is a baker.", "In his book, Peter Voss praises rye.", "In his book, Peter Voss praises rye."),
+        (
+            "Ada Byrne is a pilot.",
+            "Before she retired, Mary Voss flew jets.",
+            "Before she retired, Mary Voss flew jets.",
+        ),
+        ("Tom Hale is a baker.", "In his shop, the ovens are hot.", "In Tom Hale's shop, the ovens are hot."),
         ("The bridge opened in May.", "It is hard to say why it rains.", "It is hard to say why it rains."),
         ("최동훈 회장이 입국했다.", "그는 기자들을 만났다.", "최동훈은 기자들을 만났다."),
         (
@@ -43,6 +50,18 @@ from textseam.coreference.korean_rewriting import Ending, ending_of, reselect
 )
 def test_rewrites(resolved, opening, sentence, rewritten):
     assert resolved(f"{opening} {sentence}", rewrite=True).resolved_text.endswith(f". {rewritten}")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "핵심은 결국 사람이다. 그는 이렇게 말했다.",
+        "목표는 대통령이다. 그는 내년에 출마한다.",
+        "문제는 회사이다. 이 회사는 적자를 냈다.",
+    ],
+)
+def test_an_opening_common_noun_is_not_a_name(resolved, text):
+    assert resolved(text, rewrite=True).resolved_text.count(text[:2]) == 1
 
 
 def test_they_never_becomes_a_singular_subject(resolved):

@@ -13,6 +13,8 @@ _LIFE_DATES = re.compile(r"\d+년.{0,40}?(?:[월일)] ?[~–-]|[~–-] ?\)$)")
 _NAME = re.compile(r"\w[\w ·.-]+")
 _TOPIC_MARKS = (["은"], ["는"], ["ᆫ"], ["또는"])
 _DEFINING_VERBS = ("말한다.", "일컫는다.", "가리킨다.", "뜻한다.", "의미한다.")
+_PARTICULARS = ("JKG", "ETM", "NNP")
+"""The tags of what makes a class noun one thing of its class: a genitive, a clause or a name."""
 _LONGEST_HEADWORD, _MOST_HEADWORD_WORDS = 16, 7
 _LONGEST_CLASS_NOUN = 5
 _ALSO_THINGS = ("시장", "검사", "경사", "주석", "고문", "대사", "이사", "대리", "기장", "소장", "후보", "공사")
@@ -32,7 +34,11 @@ def headword(words: Words) -> tuple[Span, EntityType | None] | None:
         return span, kind or EntityType.PERSON
     is_noun = NOUN_TAGS.issuperset(words.tags[:end]) and words.forms[0] not in DEMONSTRATIVES and not is_title(text)
     is_defined = kind or topic > end or words.document.sentences[words.sentences[0]].endswith(_DEFINING_VERBS)
-    return (span, kind) if is_noun and is_defined else None
+    # 핵심은 사람이다 names nobody, and 문제는 회사이다 no company.
+    rest = set(words.tags[topic : np.searchsorted(words.sentences, words.sentences[0], "right")])
+    is_marked = topic > end or "NNP" in words.tags[:end]
+    is_named = not kind or is_marked or (kind is not EntityType.PERSON and not rest.isdisjoint(_PARTICULARS))
+    return (span, kind) if is_noun and is_defined and is_named else None
 
 
 def _headword_end(words: Words) -> int:

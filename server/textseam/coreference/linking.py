@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import softmax
 
 from textseam.arrays import Bools, Floats, Ints
-from textseam.coreference.english_binding import own_subject
+from textseam.coreference.english_binding import may_look_ahead, own_subject
 from textseam.coreference.english_names import EnglishNames
 from textseam.coreference.korean_names import name_links
 from textseam.coreference.korean_phrases import phrase_links
@@ -23,6 +23,7 @@ _ODDS = 0.8
 _PRONOUN_PENALTY, _NEUTER_PENALTY = 2.0, 0.5
 """Taken off the score of a pronoun being new. Training passages often open mid-story; whole documents do not."""
 _BINDING_BONUS = 2.0
+_IF_IT_MAY_LOOK_AHEAD = 0.65
 _FADED_SENTENCES = 150
 """Only a name or a narrator is remembered for longer."""
 _IMPERSONAL = [TYPES.index(kind) for kind in TYPES if kind not in (EntityType.PERSON, EntityType.OTHER)]
@@ -49,6 +50,8 @@ def link_mentions(mentions: Mentions, shortlists: Shortlists, voices: Voices, us
             if subject is not None or chances[index, 0] < 1 / (1 + _ODDS):
                 antecedents = shortlists.antecedents[index].tolist()
                 link = _best_entity(memory, index, antecedents, chances[index].tolist(), subject)
+            if link and names and may_look_ahead(mentions, index):  # links only point back
+                link = link._replace(confidence=min(link.confidence, _IF_IT_MAY_LOOK_AHEAD))
         recalled = names.recall(index) if names and eligible[index] else None
         if link is not None:
             # A name that so far has joined only pronouns may still be one that was heard before.
