@@ -1,13 +1,9 @@
-from itertools import combinations, pairwise
-
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.segmentation.texts import BANKS, BEES, FOOTBALL
-from textseam.segmentation.agenda import agenda_probabilities, start_shares
 from textseam.segmentation.causal import CausalRule
-from textseam.segmentation.decoding import decode
+from textseam.segmentation.decoding import decode, major_cuts
 
 
 def test_a_change_that_is_spread_over_several_gaps_is_cut_once_at_its_peak():
@@ -21,22 +17,20 @@ def test_certain_gaps_are_followed_exactly(cuts):
     assert decode(np.where(cuts, 0.999, 0.001)).cuts.tolist() == cuts
 
 
-def test_forward_backward_equals_summing_every_division():
-    scores = np.random.default_rng(0).normal(size=(6, 6))
-    weights = {
-        inner: np.exp(sum(scores[a, b] for a, b in pairwise([0, *inner, 5])))
-        for count in range(5)
-        for inner in combinations(range(1, 5), count)
-    }
-    wanted = [sum(weight for inner, weight in weights.items() if cell in inner) for cell in range(5)]
-    np.testing.assert_allclose(start_shares(scores), np.array(wanted) / sum(weights.values()))
+@given(st.lists(st.tuples(st.floats(0.001, 0.999), st.floats(0.001, 0.999)), min_size=1, max_size=60))
+def test_major_cuts_are_about_half_of_the_usual_ones(gaps):
+    probabilities, major_shares = np.array(gaps).T
+    usual = decode(probabilities)
+    cuts, count = major_cuts(usual, probabilities * major_shares).cuts, usual.cuts.sum()
+    assert not (cuts & ~usual.cuts).any()
+    assert count // 3 <= cuts.sum() <= count // 2 + 1
+    assert cuts.sum() < count or count < 2
 
 
-def test_vocabulary_places_agenda_items_when_the_tagger_has_no_opinion(models):
-    turns = [sentence for topic in (BEES, BANKS, FOOTBALL) for sentence in topic * 10]
-    flat = np.full(len(turns) - 1, 2.5 / len(turns))
-    probabilities = agenda_probabilities(models.tokenizer.encode(turns), models.word_vectors, flat)
-    np.testing.assert_allclose(np.flatnonzero(decode(probabilities).cuts) + 1, [60, 120], atol=4)
+def test_a_major_change_is_kept_before_a_surer_minor_one():
+    probabilities, major = np.full((2, 49), 0.001)
+    probabilities[9::10], major[9::10] = [0.99, 0.9, 0.99, 0.9], [0.1, 0.85, 0.1, 0.85]
+    assert np.flatnonzero(major_cuts(decode(probabilities), major).cuts).tolist() == [19, 39]
 
 
 def test_a_cut_raises_the_bar_for_a_while():

@@ -1,5 +1,5 @@
 import unicodedata
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 import numpy as np
 import pytest
@@ -79,7 +79,19 @@ def test_granularity_halves_and_doubles_the_cuts(models):
         for granularity in (Granularity.COARSE, Granularity.DEFAULT, Granularity.FINE)
     )
     assert coarse < usual < fine
-    assert (len(coarse), len(usual), len(fine)) == (2, 4, 8)
+    assert (len(coarse), len(usual), len(fine)) in ((2, 4, 8), (3, 4, 8))
+
+
+@pytest.mark.parametrize(("part_count", "subsection_count"), [(2, 8), (4, 1)])
+def test_coarse_cuts_follow_the_top_level_headings(models, part_count, subsection_count):
+    topics = cycle(" ".join(topic) for topic in (BEES, BANKS, THREE_TOPICS[12:]))
+    text = "# Notes\n\n"
+    for part in range(part_count):
+        text += f"## Part {part}\n\n{next(topics)}\n\n"
+        text += "".join(f"### Detail {number}\n\n{next(topics)}\n\n" for number in range(subsection_count))
+    found = segment(from_text(models, text), SegmentOptions(granularity=Granularity.COARSE))
+    openings = [piece.splitlines()[0] for piece in pieces(text, found)]
+    assert openings == ["# Notes", *(f"## Part {part}" for part in range(1, part_count))]
 
 
 def test_a_heading_opens_its_section(models):

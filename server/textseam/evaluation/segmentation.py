@@ -18,8 +18,6 @@ from textseam.segmentation.live import LiveSegmenter
 from textseam.segmentation.segmenter import segment
 from textseam.segmentation.types import Granularity, SegmentMethod, SegmentOptions, StreamOptions
 
-# Wiki-50 marks only top-level sections.
-_GRANULARITIES = {"wiki50": Granularity.COARSE}
 _CHOI_SUBSETS = ("3-11", "3-5", "6-8", "9-11")
 _LIVE_CORPORA = ("ami", "icsi", "tiage", "splice_ko", "wiki50")
 _CONFIDENCE_BANDS = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1.001)
@@ -40,7 +38,8 @@ def report(run: EvaluationRun) -> Iterator[Table]:
     names = run.corpora or corpus_names(run.data, TASK, run.split)
     corpora = {name: read_segmented(run.data, name, run.split)[: run.limit] for name in names}
     default = {
-        name: _outcomes(records, _one_shot(run, SegmentMethod.DEFAULT, name), name) for name, records in corpora.items()
+        name: _outcomes(records, _one_shot(run, granularity=_granularity(name)), name)
+        for name, records in corpora.items()
     }
     header = ["Corpus", "No cut, Pk", "Pk", "WindowDiff", "Boundary F1, %", "Cuts made / true cuts, %"]
     rows: list[list[str | float]] = [
@@ -48,6 +47,10 @@ def report(run: EvaluationRun) -> Iterator[Table]:
     ]
     yield Table("The default method", header, rows)
     yield _calibration_table([outcome for outcomes in default.values() for outcome in outcomes])
+    if levelled := {name: _top_level(records) for name, records in corpora.items() if _has_levels(records)}:
+        coarse = _one_shot(run, granularity=Granularity.COARSE)
+        rows = [[name, _pk(_outcomes(r, _no_cut)), *_scores(_outcomes(r, coarse))] for name, r in levelled.items()]
+        yield Table("The default, coarse, against top-level sections", header, rows)
 
     if live := [name for name in corpora if name in _LIVE_CORPORA or run.corpora]:
         rows = [[name, *_scores(_outcomes(corpora[name], _live(run, name), name))] for name in live]
@@ -62,6 +65,19 @@ def report(run: EvaluationRun) -> Iterator[Table]:
         }
         rows = [[name, *_scores(_outcomes(corpora["ami"], method))] for name, method in methods.items()]
         yield Table("The dialogue paper on ami (both baselines are told the true count)", ["Method", *header[2:]], rows)
+
+
+def _granularity(corpus: str) -> Granularity:
+    """Wiki-50 marks only top-level sections."""
+    return Granularity.COARSE if corpus == "wiki50" else Granularity.DEFAULT
+
+
+def _has_levels(records: list[Record]) -> bool:
+    return any("major_starts" in record for record in records)
+
+
+def _top_level(records: list[Record]) -> list[Record]:
+    return [{**record, "segment_starts": record.get("major_starts", record["segment_starts"])} for record in records]
 
 
 def _choi_table(run: EvaluationRun, records: list[Record]) -> Table:
@@ -120,8 +136,10 @@ def _gold(record: Record) -> Bools:
     return gaps_of(record["segment_starts"], len(record["sentences"]))
 
 
-def _one_shot(run: EvaluationRun, method: SegmentMethod, corpus: str = "") -> Method:
-    options = SegmentOptions(method, _GRANULARITIES.get(corpus, Granularity.DEFAULT))
+def _one_shot(
+    run: EvaluationRun, method: SegmentMethod = SegmentMethod.DEFAULT, granularity: Granularity = Granularity.DEFAULT
+) -> Method:
+    options = SegmentOptions(method, granularity)
 
     def cut(record: Record) -> tuple[Bools, Floats]:
         found = segment(encoded_record(record, run.models), options)
@@ -134,7 +152,7 @@ def _one_shot(run: EvaluationRun, method: SegmentMethod, corpus: str = "") -> Me
 
 def _live(run: EvaluationRun, corpus: str) -> Method:
     def cut(record: Record) -> tuple[Bools, Floats]:
-        stream = LiveSegmenter(run.models, StreamOptions(granularity=_GRANULARITIES.get(corpus, Granularity.DEFAULT)))
+        stream = LiveSegmenter(run.models, StreamOptions(granularity=_granularity(corpus)))
         decisions = [
             decision for utterance in utterances_of(record) for decision in stream.push(utterance)
         ] + stream.flush()

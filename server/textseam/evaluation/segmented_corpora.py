@@ -1,5 +1,6 @@
 """Corpora of documents with known topic boundaries."""
 
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -20,7 +21,21 @@ def read_segmented(data: Path, name: str, split: str) -> list[Record]:
             raise SetupError(f"{TASK}/{name}.{split}.jsonl, document {number}: {fault}")
     if not records:
         raise SetupError(f"{TASK}/{name}.{split}.jsonl holds no document")
-    return records
+    return [_with_levels(record) for record in records]
+
+
+def _with_levels(record: Record) -> Record:
+    """The Wikipedia extracts lost their heading levels, so `major_starts` comes from our own labels."""
+    starts, levels = record["segment_starts"], _section_levels().get(str(record.get("id")), "")
+    if len(levels) != len(starts):
+        return record
+    return {"major_starts": [start for start, level in zip(starts, levels, strict=True) if level == "+"], **record}
+
+
+@cache
+def _section_levels() -> dict[str, str]:
+    lines = Path(__file__).with_name("section_levels.txt").read_text(encoding="utf-8").splitlines()
+    return dict(line.split() for line in lines if not line.startswith("#"))
 
 
 def utterances_of(record: Record) -> list[Utterance]:
@@ -40,7 +55,7 @@ def _fault(record: Record) -> str | None:
     sentences = record["sentences"]
     if not isinstance(sentences, list) or not sentences or not all(isinstance(text, str) for text in sentences):
         return "sentences must be a list of one or more strings"
-    for field in ("segment_starts", "subtopic_starts", "paragraph_starts"):
+    for field in ("segment_starts", "major_starts", "subtopic_starts", "paragraph_starts"):
         starts = record.get(field, [0])
         if not isinstance(starts, list) or starts[:1] != [0] or not all(isinstance(start, int) for start in starts):
             return f"{field} must be a list of sentence indices that begins with 0"

@@ -9,6 +9,11 @@ from textseam.inference.word_vectors import WORD_VECTOR_WIDTH
 from textseam.segmentation.cohesion import COHESION_WIDTH
 from textseam.segmentation.tagger import CONTENT_WIDTH
 
+VERDICTS = 4
+"""Logits of a topic start and of a major one, then of two aids to training: a finer start, and a start nearby."""
+_HEADS = 4
+_INPUT_DROPOUT, _MASKS = 0.3, 64
+
 
 class ContentReader(nn.Module):
     """Sentence vectors, standardised and narrowed."""
@@ -24,7 +29,11 @@ class ContentReader(nn.Module):
 
     def forward(self, content: Tensor, trust: Tensor | None = None) -> Tensor:
         """Training sets `trust` to zero for some documents, so that cohesion alone must do for unfamiliar text."""
-        read: Tensor = self.layers((content - self.mean) * self.scale)
+        standard = (content - self.mean) * self.scale
+        if self.training:  # drawing a new mask for every sentence would take a sixth of the time
+            masks = nn.functional.dropout(torch.ones(_MASKS, CONTENT_WIDTH), _INPUT_DROPOUT)
+            standard *= masks[torch.randint(_MASKS, standard.shape[:2])]
+        read: Tensor = self.layers(standard)
         return read if trust is None else read * trust
 
 
@@ -46,6 +55,23 @@ class BothWays(nn.Module):
         return torch.cat([self.onward(inputs)[0], mirrored(self.backward(mirrored(inputs))[0])], 2)
 
 
+class WholeText(nn.Module):
+    """Self-attention, through which a sentence can tell the subject of the whole text from that of its section."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.roles, self.mix = nn.Linear(width, 3 * width), nn.Linear(width, width)
+        self.head_width = width // _HEADS
+
+    def forward(self, states: Tensor, length: Tensor) -> Tensor:
+        roles = self.roles(states).reshape(states.shape[0], -1, 3 * _HEADS, self.head_width).transpose(1, 2)
+        queries, keys, values = (roles[:, role * _HEADS : (role + 1) * _HEADS] for role in range(3))
+        present = (torch.arange(states.shape[1]) < length.clamp(min=1))[:, None, None]
+        attended = nn.functional.scaled_dot_product_attention(queries, keys, values, present)
+        mixed: Tensor = self.mix(attended.transpose(1, 2).flatten(2))
+        return mixed
+
+
 class BoundaryTagger(nn.Module):
     def __init__(self, sample: Tensor, content_width: int = 160, hidden: int = 80) -> None:
         super().__init__()
@@ -54,10 +80,10 @@ class BoundaryTagger(nn.Module):
         self.cohesion = nn.Sequential(nn.Linear(COHESION_WIDTH, 96), nn.GELU())
         self.likeness = nn.Linear(content_width, 32)
         self.merge = nn.Sequential(nn.Linear(content_width + 96 + 64, width), nn.GELU())
-        self.layers = nn.ModuleList(BothWays(width, hidden) for _ in range(2))
-        self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(2))
-        self.dropout = nn.Dropout(0.1)
-        self.judge = nn.Sequential(nn.Linear(2 * width, 96), nn.GELU(), nn.Linear(96, 3))
+        self.layers = nn.ModuleList([BothWays(width, hidden), WholeText(width), BothWays(width, hidden)])
+        self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in self.layers)
+        self.dropout = nn.Dropout(0.12)
+        self.judge = nn.Sequential(nn.Linear(2 * width, 96), nn.GELU(), nn.Linear(96, VERDICTS))
         self.heading = nn.Linear(width, WORD_VECTOR_WIDTH)
 
     def read(self, content: Tensor, cohesion: Tensor, length: Tensor, trust: Tensor | None = None) -> Tensor:
@@ -72,12 +98,11 @@ class BoundaryTagger(nn.Module):
         return states
 
     def verdicts(self, states: Tensor) -> Tensor:
-        """Logits of a topic start, then of two aids to training: a finer start, and a topic start nearby."""
         logits: Tensor = self.judge(torch.cat([states, _shifted(states)], 2))
         return logits
 
     def forward(self, content: Tensor, cohesion: Tensor, length: Tensor) -> Tensor:
-        return self.verdicts(self.read(content, cohesion, length))[:, :, 0]
+        return self.verdicts(self.read(content, cohesion, length))[:, :, :2]
 
 
 class TaggerEnsemble(nn.Module):

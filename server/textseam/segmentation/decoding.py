@@ -4,9 +4,11 @@ A tagger is often sure of a change and unsure of its exact place, most of all in
 single gaps would then cut nowhere.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
-from textseam.arrays import Floats, Ints
+from textseam.arrays import Bools, Floats, Ints
 from textseam.segmentation.boundaries import Boundaries
 
 # Chosen on dev data. The last is how much a cut's own strength counts beside the runs that it falls in.
@@ -15,16 +17,26 @@ _WIDEST_REACH = 128
 _FAINTEST_PEAK = 0.03
 
 
-def decode(probabilities: Floats) -> Boundaries:
+def decode(probabilities: Floats, candidates: Bools | None = None) -> Boundaries:
     """The document's own evidence sets the scale: everything is measured in expected segment lengths."""
     length = (len(probabilities) + 1) / (float(probabilities.sum()) + 1)
     strengths = _gathered(probabilities, min(_WIDEST_REACH, _REACH * length))
-    peaks = np.flatnonzero((strengths >= probabilities) & (strengths > _FAINTEST_PEAK))
+    if candidates is None:
+        candidates = (strengths >= probabilities) & (strengths > _FAINTEST_PEAK)
+    peaks = np.flatnonzero(candidates)
     width = min(len(probabilities), max(2, round(length / 2)))
     rewards = _change_within(probabilities, width) - _EVEN_CHANCE
     cuts = np.zeros(len(probabilities), bool)
     cuts[_best_cover(peaks, rewards, width, _OWN_WEIGHT * width * (strengths[peaks] - 0.5))] = True
     return Boundaries(cuts, probabilities, strengths)
+
+
+def major_cuts(usual: Boundaries, major_probabilities: Floats) -> Boundaries:
+    """The usual cuts that best match the major changes: at least a third of them, and at most just over half."""
+    major, count = decode(major_probabilities, usual.cuts), int(usual.cuts.sum())
+    ranked = replace(major, strengths=major.strengths + usual.cuts)
+    most = count // 2 + (count != 2)  # of two cuts, one must go
+    return replace(usual, cuts=ranked.strongest(int(np.clip(major.cuts.sum(), count // 3, most))).cuts)
 
 
 def _gathered(probabilities: Floats, radius: float) -> Floats:

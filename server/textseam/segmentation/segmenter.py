@@ -83,7 +83,7 @@ def find_boundaries(encoded: EncodedDocument, options: SegmentOptions) -> Bounda
     elif options.method in lee.C99_METHODS:
         boundaries = lee.c99_boundaries(encoded, options)
     else:
-        boundaries = tagger_boundaries(encoded)
+        return tagger_boundaries(encoded, options.granularity, glued)
     return boundaries.without(glued).at(options.granularity)
 
 

@@ -1,5 +1,7 @@
 """The default method: a Bi-LSTM over sentence vectors and cohesion features."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from textseam.arrays import Bools, Floats, Ints, unit_rows
@@ -10,24 +12,39 @@ from textseam.inference.word_vectors import WORD_VECTOR_WIDTH
 from textseam.segmentation.agenda import LONG_CONVERSATION_TOKENS, agenda_probabilities
 from textseam.segmentation.boundaries import Boundaries, calibrated
 from textseam.segmentation.cohesion import cohesion_features
-from textseam.segmentation.decoding import decode
+from textseam.segmentation.decoding import decode, major_cuts
+from textseam.segmentation.types import Granularity
 from textseam.segmentation.windows import windows
+from textseam.text.document import Document
 
 BOUNDARY_TAGGER = "boundary_tagger"
 CONTENT_WIDTH = SENTENCE_WIDTH + WORD_VECTOR_WIDTH
 _DOUBT_ABOUT_A_HEADING = 0.1
 
 
-def tagger_boundaries(encoded: EncodedDocument) -> Boundaries:
+def tagger_boundaries(encoded: EncodedDocument, granularity: Granularity, barred: Bools) -> Boundaries:
     document, models = encoded.document, encoded.models
-    calibration = models.repository[BOUNDARY_TAGGER].settings["prose" if document.speakers is None else "dialogue"]
-    probabilities = calibrated(tagger_logits(encoded)[1:], calibration)
-    if document.speakers is not None and len(encoded.tokens.ids) >= LONG_CONVERSATION_TOKENS:
-        probabilities = agenda_probabilities(encoded.tokens, models.word_vectors, probabilities)
-    return decode(_with_headings(probabilities, document.is_heading))
+    settings = models.repository[BOUNDARY_TAGGER].settings
+    logits, major_logits = tagger_logits(encoded)[1:].T
+    speakers = speaker_numbers(document.speakers, np.arange(len(document)))
+    probabilities = calibrated(logits, settings["prose" if speakers is None else "dialogue"])
+    # A model trained on no long conversation has no agenda weights.
+    if speakers is not None and len(encoded.tokens.ids) >= LONG_CONVERSATION_TOKENS and settings["agenda"]:
+        probabilities = agenda_probabilities(
+            encoded.tokens, speakers, probabilities, models.word_vectors, settings["agenda"]
+        )
+    boundaries = decode(_with_headings(probabilities, document.is_heading)).without(barred)
+    if granularity is not Granularity.COARSE:
+        return boundaries.at(granularity)
+    if (subheadings := _subheadings(document)).any():  # the author has said which sections are major
+        return replace(boundaries, cuts=boundaries.cuts & (document.is_heading & ~subheadings)[1:])
+    if speakers is not None:
+        return boundaries.at(granularity)
+    return major_cuts(boundaries, _with_headings(calibrated(major_logits, settings["major"]), document.is_heading))
 
 
 def tagger_logits(encoded: EncodedDocument) -> Floats:
+    """For each sentence: of a topic starting there, and of a major one."""
     spans = list(windows(len(encoded)))
     outputs = encoded.models.run_each(BOUNDARY_TAGGER, (_window_inputs(encoded, window) for window, _ in spans))
     return np.concatenate([output["logits"][0, kept] for output, (_, kept) in zip(outputs, spans, strict=True)])
@@ -63,3 +80,14 @@ def _with_headings(probabilities: Floats, is_heading: Bools) -> Floats:
     """A heading opens a section, and belongs with what follows it."""
     unchanged = (1 - probabilities) * (1 - np.append(probabilities[1:], 0))
     return np.where(is_heading[:-1], 0, np.where(is_heading[1:], 1 - _DOUBT_ABOUT_A_HEADING * unchanged, probabilities))
+
+
+def _subheadings(document: Document) -> Bools:
+    """Markdown headings with more hashes than the highest one after the title."""
+    depths = np.zeros(len(document), int)
+    for index in np.flatnonzero(document.is_heading).tolist():
+        heading = document.verbatim(index)
+        depths[index] = len(heading) - len(heading.lstrip("#"))
+    later = depths[1:][depths[1:] > 0]
+    deeper: Bools = depths > later.min(initial=depths.max())
+    return deeper

@@ -1,11 +1,11 @@
 """The default segmenter for whole documents."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import tqdm
 
@@ -13,17 +13,20 @@ from textseam.arrays import Floats, Ints, unit_rows
 from textseam.inference.encoded import SENTENCE_WIDTH
 from textseam.networks.boundary_tagger import BoundaryTagger, TaggerEnsemble
 from textseam.networks.export import export_model
+from textseam.segmentation.agenda import FEWEST_CELLS, LONG_CONVERSATION_TOKENS
+from textseam.segmentation.agenda_evidence import Cells
+from textseam.segmentation.boundaries import calibrated
 from textseam.segmentation.cohesion import PARAGRAPH_WIDTH, SPEAKER_WIDTH, cohesion_features, paragraph_features
 from textseam.segmentation.tagger import BOUNDARY_TAGGER, speaker_numbers
 from textseam.segmentation.windows import windows
+from textseam.training.agenda import Meeting, fitted_weights
 from textseam.training.fitting import platt_scaling
 from textseam.training.run import TrainingRun
-from textseam.training.sentence_pool import WIKIPEDIA
-from textseam.training.tagger_examples import NEWS, Example, TaggerData
+from textseam.training.tagger_examples import AS_SPEECH, Example, TaggerData
 from textseam.training.tagger_loop import Forward, dev_sets, fit, padded
 
-_EPOCHS, _MEMBERS = 6, 2
-_HEADING_WEIGHT = 0.25
+_EPOCHS, _MEMBERS, _DRAWS = 8, 3, 3
+_HEADING_WEIGHT, _HEADING_SHARPNESS = 0.12, 12
 _SPEAKERS_HIDDEN = 0.2
 # Most callers give no paragraphs, some give all, and some only a few.
 _PARAGRAPHS_SHOWN = {0.0: 0.75, 1.0: 0.19, 0.3: 0.06}
@@ -31,12 +34,33 @@ _PARAGRAPHS_SHOWN = {0.0: 0.75, 1.0: 0.19, 0.3: 0.06}
 
 def train(run: TrainingRun) -> None:
     data = TaggerData(run, "train")
-    cohesion = {example: cohesion_of(data, example) for example in tqdm(data.examples, "Cohesion", leave=False)}
+    members = trained_members(run, data)
+    export(run, members, data, TaggerData(run, "dev"))
+
+
+def trained_members(run: TrainingRun, data: TaggerData) -> list[BoundaryTagger]:
+    draws = [data.draw() for _ in range(_DRAWS)]
+    # Most real documents are the same in every draw.
+    distinct = {_identity(example): example for examples in draws for example in examples}
+    cohesion = {key: cohesion_of(data, example) for key, example in tqdm(distinct.items(), "Cohesion", leave=False)}
     members = []
-    for member in (replace(run, seed=run.seed + number) for number in range(_MEMBERS)):
-        members.append(trained_tagger(member, data, cohesion))
-        finish(member, members[-1], data, cohesion)
-    export(run, TaggerEnsemble(members), TaggerData(run, "dev"))
+    for number in range(_MEMBERS):
+        own_run = replace(run, seed=run.seed + number)
+        random = own_run.seeded()
+        model = BoundaryTagger(padded([data.content(random.integers(0, len(data.unit_sums), 20_000))])[0])
+        seen = [[e for e in examples if _member_without(data, e) != number] or examples for examples in draws]
+        fit(own_run, model, seen, _forward(model, data, cohesion, random), run.epochs or _EPOCHS)
+        members.append(model)
+    return members
+
+
+def _identity(example: Example) -> Hashable:
+    return example.sentences.tobytes(), tuple(example.speakers or ())
+
+
+def _member_without(data: TaggerData, example: Example) -> int | None:
+    """One member never sees each meeting, so that the agenda can learn how far to trust a tagger on a new one."""
+    return example.number % _MEMBERS if example.group.removesuffix(AS_SPEECH) in data.meetings else None
 
 
 def cohesion_of(data: TaggerData, example: Example, window: Ints | None = None) -> Floats:
@@ -51,34 +75,14 @@ def cohesion_of(data: TaggerData, example: Example, window: Ints | None = None) 
     ).astype(np.float16)
 
 
-def trained_tagger(run: TrainingRun, data: TaggerData, cohesion: dict[Example, Floats]) -> BoundaryTagger:
-    random = run.seeded()
-    model = BoundaryTagger(padded([data.content(random.integers(0, len(data.unit_sums), 20_000))])[0])
-    fit(run, model, data.examples, _forward(model, data, cohesion, random), run.epochs or _EPOCHS)
-    return model
-
-
-def finish(run: TrainingRun, model: BoundaryTagger, data: TaggerData, cohesion: dict[Example, Floats]) -> None:
-    """A gentle last pass adds topics that return. News items come twice, or a text on one topic would be cut more."""
-    random = run.seeded()
-    one_topic = [example for example in data.examples if example.group in NEWS]
-    others = [example for example in data.examples if random.random() < 0.45]
-    # Every Wikipedia article opens with a short lead, and other documents need not.
-    others = [e.after_first_segment() if e.group in WIKIPEDIA and random.random() < 0.5 else e for e in others]
-    examples = [*data.returning_topics(), *one_topic * 2, *others]
-    cohesion = {
-        example: cohesion[example] if example in cohesion else cohesion_of(data, example) for example in examples
-    }
-    fit(run, model, examples, _forward(model, data, cohesion, random), 1, rate=4e-4)
-
-
 def _forward(
-    model: BoundaryTagger, data: TaggerData, cohesion: dict[Example, Floats], random: np.random.Generator
+    model: BoundaryTagger, data: TaggerData, cohesion: dict[Hashable, Floats], random: np.random.Generator
 ) -> Forward:
     headings, heading_of = _headings(data)
+    has_heading = headings.any(1)
 
     def varied(example: Example) -> Floats:
-        features = cohesion[example].copy()
+        features = cohesion[_identity(example)].copy()
         if random.random() < _SPEAKERS_HIDDEN:
             features[:, -SPEAKER_WIDTH - PARAGRAPH_WIDTH : -PARAGRAPH_WIDTH] = 0
         if shown := random.choice(list(_PARAGRAPHS_SHOWN), p=list(_PARAGRAPHS_SHOWN.values())):
@@ -93,9 +97,12 @@ def _forward(
             padded([data.content(e.sentences) for e in batch]), padded([varied(e) for e in batch]), lengths, trust
         )
         # Guessing its section's heading teaches every sentence something, where boundaries teach one in eight.
-        wanted = headings[padded([heading_of[example.sentences] for example in batch])]
-        likeness = (functional.normalize(model.heading(states), dim=2) * wanted * trust).sum(2)
-        return model.verdicts(states), -_HEADING_WEIGHT * likeness.mean()
+        wanted = padded([heading_of[example.sentences] for example in batch])
+        titled = has_heading[wanted] & (trust[:, :, 0] > 0)
+        choices, right = torch.unique(wanted[titled], return_inverse=True)
+        guesses = _HEADING_SHARPNESS * functional.normalize(model.heading(states[titled])) @ headings[choices].T
+        error = functional.cross_entropy(guesses, right, reduction="sum") / wanted.numel()
+        return model.verdicts(states), _HEADING_WEIGHT * error
 
     return forward
 
@@ -105,20 +112,43 @@ def _headings(data: TaggerData) -> tuple[Tensor, Ints]:
     titles = [t for r in data.pool.records for t in r.get("segment_titles") or [""] * len(r["segment_starts"])]
     models = data.run.models
     vectors = unit_rows(models.word_vectors.sums(models.tokenizer.encode(["", *titles])))
+    titled = vectors.any(1, keepdims=True)
+    vectors = unit_rows((vectors - vectors.mean(0)) * titled)
     return torch.from_numpy(vectors), np.cumsum(data.pool.starts)
 
 
-def dev_logits(model: TaggerEnsemble, dev: TaggerData, example: Example) -> Floats:
+@torch.no_grad()
+def _logits(model: nn.Module, data: TaggerData, example: Example) -> Floats:
+    """As `tagger.tagger_logits`, for the gaps."""
     parts = []
     for window, kept in windows(len(example.sentences)):
-        inputs = padded([dev.content(example.sentences[window])]), padded([cohesion_of(dev, example, window)])
+        inputs = padded([data.content(example.sentences[window])]), padded([cohesion_of(data, example, window)])
         parts.append(model(*inputs, torch.tensor([[len(window)]]))[0, kept].numpy())
-    return np.concatenate(parts)
+    return np.concatenate(parts)[1:]
 
 
-def export(run: TrainingRun, model: TaggerEnsemble, dev: TaggerData) -> None:
-    scored = dev_sets(dev.examples, lambda example: dev_logits(model, dev, example))
-    first, window = dev.examples[0], np.arange(min(4, len(dev.examples[0].sentences)))
+def _unseen_meetings(members: list[BoundaryTagger], data: TaggerData, calibration: list[float]) -> Iterator[Meeting]:
+    for example in data.natural():
+        tokens = data.pool.tokens.take(example.sentences)
+        speakers = speaker_numbers(example.speakers, np.arange(len(tokens)))
+        number = _member_without(data, example)
+        if speakers is not None and number is not None and len(tokens.ids) >= LONG_CONVERSATION_TOKENS:
+            model = members[number] if data.split == "train" else TaggerEnsemble(members)
+            cells = Cells(tokens, speakers, calibrated(_logits(model, data, example)[:, 0], calibration))
+            if len(cells) >= FEWEST_CELLS:
+                yield Meeting.of(example.group, cells, example.starts, data.run.models.word_vectors)
+
+
+def export(run: TrainingRun, members: list[BoundaryTagger], data: TaggerData, dev: TaggerData) -> None:
+    model, examples = TaggerEnsemble(members).eval(), dev.draw()
+    logits = {example: _logits(model, dev, example) for example in examples}
+    scored = dev_sets(examples, lambda e: (logits[e][:, 0], e.starts[1:]))
+    scored["major"] = dev_sets(examples, lambda e: (logits[e][:, 1], e.major_starts[1:]))["prose"]
+    settings = {kind: platt_scaling(groups) for kind, groups in scored.items()}
+    meetings = [meeting for split in (data, dev) for meeting in _unseen_meetings(members, split, settings["dialogue"])]
+    settings["agenda"] = fitted_weights(meetings) if meetings else []
+
+    first, window = examples[0], np.arange(min(4, len(examples[0].sentences)))
     cohesion = cohesion_of(dev, first, window).astype(np.float32)
     content = np.random.default_rng(0).normal(0, 0.2, (len(window), dev.content(window).shape[1])).astype(np.float32)
     export_model(
@@ -128,5 +158,5 @@ def export(run: TrainingRun, model: TaggerEnsemble, dev: TaggerData) -> None:
         outputs=["logits"],
         variable_axes={name: {1: "sentences"} for name in ("content", "cohesion", "logits")},
         max_batch_size=64,
-        settings={kind: platt_scaling(list(groups.values())) for kind, groups in scored.items()},
+        settings=settings,
     )

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from textseam.arrays import Floats
+from textseam.arrays import Bools, Floats
 from textseam.inference.backend import Tensors
 from textseam.networks.export import export_model
 from textseam.networks.live_tagger import LiveTagger
@@ -28,7 +28,8 @@ _PAST_THE_END = ((0, LOOK_AHEAD), (0, 0))
 def train(run: TrainingRun) -> None:
     random = run.seeded()
     data = TaggerData(run, "train")
-    cohesion = {example: _cohesion(data, example) for example in tqdm(data.examples, "Cohesion", leave=False)}
+    examples = data.draw()
+    cohesion = {example: _cohesion(data, example) for example in tqdm(examples, "Cohesion", leave=False)}
     model = LiveTagger(padded([data.content(random.integers(0, len(data.unit_sums), 20_000))])[0])
 
     def forward(batch: Sequence[Example], trust: Tensor) -> tuple[Tensor, float]:
@@ -37,22 +38,21 @@ def train(run: TrainingRun) -> None:
         state = torch.zeros(len(batch), LIVE_STATE_WIDTH)
         return model.verdicts(content, speakers, padded([cohesion[example] for example in batch]), state, trust)[0], 0.0
 
-    fit(run, model, data.examples, forward, run.epochs or _EPOCHS)
+    fit(run, model, [examples], forward, run.epochs or _EPOCHS)
     dev = TaggerData(run, "dev")
 
-    def logits(example: Example) -> Floats:
+    def judged(example: Example) -> tuple[Floats, Bools]:
         inputs = *_sentences(dev, [example]), padded([_cohesion(dev, example)]), torch.zeros(1, LIVE_STATE_WIDTH)
-        found: Floats = model(*inputs)[0][0].numpy()
-        return found
+        return model(*inputs)[0][0, 1:].numpy(), example.starts[1:]
 
-    scored = dev_sets(dev.examples, logits)
+    scored = dev_sets(dev.draw(), judged)
     example: Tensors = {
         "content": random.normal(0, 0.2, (1, LOOK_AHEAD + 1, CONTENT_WIDTH)).astype(np.float32),
         "speakers": np.arange(LOOK_AHEAD + 1)[None],
         "cohesion": random.random((1, 1, LIVE_COHESION_WIDTH), np.float32),
         "state": np.zeros((1, LIVE_STATE_WIDTH), np.float32),
     }
-    settings = {kind: causal_settings(list(groups.values()), (0.3, 0.6, 0.8)) for kind, groups in scored.items()}
+    settings = {kind: causal_settings(groups, (0.3, 0.6, 0.8)) for kind, groups in scored.items()}
     export_model(
         model,
         run.out / LIVE_TAGGER,

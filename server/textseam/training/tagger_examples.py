@@ -7,8 +7,7 @@ output of a speech recogniser.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -23,9 +22,13 @@ from textseam.training.sentence_pool import WIKIPEDIA, SentencePool, Source, art
 
 SHIPPED_CORPORA = (*WIKIPEDIA, "ami", "icsi", "tiage", "superdialseg")
 NEWS = ("wikinews_en", "korea_press")
+AS_SPEECH = " as speech"
 _ARTICLES_A_SOURCE = 900
 _SENTENCES_AS_SPEECH = 16_000
 _SHORT_DIALOGUE = 40
+_MEETING_SENTENCES = 200
+_LEADS_DROPPED = 0.4
+_LEVELS = ("segment_starts", "major_starts")
 _PUNCTUATION = re.compile(r"[^\w\s']")
 
 
@@ -38,11 +41,30 @@ class Example:
     finer_starts: Bools
     paragraphs: Bools
     speakers: list[str] | None
+    major_starts: Bools
+    number: int = 0
+    """Its place in its corpus, which a copy as speech shares."""
+
+    @classmethod
+    def joined(
+        cls, group: str, sentences: Ints, starts: Bools, paragraphs: Bools, speakers: list[str] | None
+    ) -> "Example":
+        """Of unrelated passages, so that every change is a major one."""
+        return cls(group, sentences, starts, starts, paragraphs, speakers, starts)
+
+    @property
+    def is_meeting(self) -> bool:
+        return self.speakers is not None and len(self.sentences) >= _MEETING_SENTENCES
 
     def part(self, indices: Ints) -> "Example":
-        marks = (self.starts[indices], self.finer_starts[indices], self.paragraphs[indices])
-        return Example(
-            self.group, self.sentences[indices], *marks, self.speakers and [self.speakers[i] for i in indices]
+        return replace(
+            self,
+            sentences=self.sentences[indices],
+            starts=self.starts[indices],
+            finer_starts=self.finer_starts[indices],
+            paragraphs=self.paragraphs[indices],
+            speakers=self.speakers and [self.speakers[i] for i in indices],
+            major_starts=self.major_starts[indices],
         )
 
     def after_first_segment(self) -> "Example":
@@ -63,6 +85,7 @@ class TaggerData:
         self.articles = article_sources(run, split, _ARTICLES_A_SOURCE)
         self.real, self.pool = real, SentencePool([*real, *spoken, *self.articles])
         self.prose = [source for source in [*real, *self.articles] if not source.records[0].get("speakers")]
+        self.meetings = {source.name for source in real if source.records[0].get("speakers") and not _is_chat(source)}
         self.unit_sums = self.pool.word_sums(run.models.word_vectors, unit_rows)
         self.sentence_vectors = np.concatenate([cached_sentence_vectors(run, s.tokens) for s in self.pool.sources])
 
@@ -70,16 +93,21 @@ class TaggerData:
         """As `tagger.content_features`, in float16."""
         return np.concatenate([self.sentence_vectors[sentences], self.unit_sums[sentences]], -1)
 
-    @cached_property
-    def examples(self) -> list[Example]:
-        whole = [*self._natural(), *self._spliced_prose(), *self._spliced_chats()]
-        return (
-            [e.part(window) for e in whole for window, _ in windows(len(e.sentences))]
-            if self.split == "train"
-            else whole
-        )
+    def draw(self) -> list[Example]:
+        """Every real document, and fresh joined ones. For training, long ones come as the windows that are served."""
+        whole = [*self.natural(), *self._spliced_prose(), *self._spliced_chats()]
+        if self.split != "train":
+            return whole
+        # Every Wikipedia article opens with a short lead, and other documents need not.
+        whole = [
+            e.after_first_segment() if e.group in WIKIPEDIA and self.random.random() < _LEADS_DROPPED else e
+            for e in whole
+        ]
+        # News items come twice, or topics that return would teach it to cut a text on one topic.
+        whole += [*self._returning_topics(), *(e for e in whole if e.group in NEWS)]
+        return [e.part(window) for e in whole for window, _ in windows(len(e.sentences))]
 
-    def returning_topics(self) -> Iterator[Example]:
+    def _returning_topics(self) -> Iterator[Example]:
         """A few topics that come round again, in new words or the same. Else any shared word would mean one topic."""
         random = self.random
         for _ in range(sum(len(source.records) for source in self.prose) // 8):
@@ -96,26 +124,27 @@ class TaggerData:
             )
             if verbatim:
                 passages = np.split(sentences, np.flatnonzero(starts)[1:])
+                order %= len(passages)  # two topics may have been drawn from one segment
                 sentences = np.concatenate([passages[topic] for topic in order])
                 starts = np.diff(np.repeat(order, [len(passages[topic]) for topic in order]), prepend=-1) != 0
             speakers = random.choice(list("ABC"), len(sentences)).tolist() if random.random() < 0.2 else None
-            yield Example(
-                "returning topics", sentences, starts, starts, starts | (random.random(len(starts)) < 0.25), speakers
-            )
+            marked = starts | (random.random(len(starts)) < 0.25)
+            yield Example.joined("returning topics", sentences, starts, marked, speakers)
 
-    def _natural(self) -> Iterator[Example]:
+    def natural(self) -> Iterator[Example]:
         pool = self.pool
-        paragraphs = pool.marks("paragraph_starts")
+        paragraphs, major = pool.marks("paragraph_starts"), pool.marks("major_starts")
         finer = paragraphs | pool.marks("subtopic_starts")
         for number, source in enumerate(pool.sources):
             if source in self.articles and source.name not in NEWS:
                 continue  # only a news item is surely on one topic
-            for index in pool.documents_of(number):
+            for place, index in enumerate(pool.documents_of(number)):
                 own, record = pool.document(index), pool.records[index]
                 marked = paragraphs[own] & ("paragraph_starts" in record)
                 if source in self.articles:
                     marked = self.random.random(len(own)) < 0.5
-                yield Example(source.name, own, pool.starts[own], finer[own], marked, record.get("speakers"))
+                speakers = record.get("speakers")
+                yield Example(source.name, own, pool.starts[own], finer[own], marked, speakers, major[own], place)
 
     def _spliced_prose(self) -> Iterator[Example]:
         for _ in range(sum(len(source.records) for source in self.prose) // 3):
@@ -127,7 +156,7 @@ class TaggerData:
             lengths = self.random.integers(self.random.choice([2, 3, longest // 2]), longest + 1, count)
             sentences, starts = self.pool.spliced(documents, lengths, self.random)
             marked = starts | (self.random.random(len(starts)) < 0.25)
-            yield Example("spliced prose", sentences, starts, starts, marked, None)
+            yield Example.joined("spliced prose", sentences, starts, marked, None)
 
     def _spliced_chats(self) -> Iterator[Example]:
         chats = [source for source in self.real if _is_chat(source)]
@@ -137,9 +166,8 @@ class TaggerData:
             sentences = np.concatenate(parts)
             starts = np.concatenate([np.arange(len(part)) == 0 for part in parts])
             speakers = ["AB"[turn % 2] for turn in range(len(sentences))]
-            yield Example(
-                "spliced chats", sentences, starts, self.pool.starts[sentences], np.zeros_like(starts), speakers
-            )
+            example = Example.joined("spliced chats", sentences, starts, np.zeros_like(starts), speakers)
+            yield replace(example, finer_starts=self.pool.starts[sentences])
 
     def _as_speech(self, source: Source) -> Source:
         """Lower case, no punctuation and no speakers; half the copies also lose their sentence breaks."""
@@ -150,11 +178,11 @@ class TaggerData:
             sentences = [_PUNCTUATION.sub("", text).lower() for text in record["sentences"]]
             copy = {
                 "sentences": sentences,
-                "segment_starts": record["segment_starts"],
+                **{field: record.get(field, record["segment_starts"]) for field in _LEVELS},
                 "language": record.get("language", ""),
             }
             records.append(_run_together(copy, self.random) if number % 2 else copy)
-        return Source.of(self.run, f"{source.name} as speech", records)
+        return Source.of(self.run, source.name + AS_SPEECH, records)
 
 
 def _is_chat(source: Source) -> bool:
@@ -166,6 +194,6 @@ def _run_together(record: Record, random: np.random.Generator) -> Record:
     flat, firsts = [word for sentence in words for word in sentence], np.cumsum([0, *map(len, words)])
     edges = np.cumsum([0, *random.integers(10, 28, len(flat) // 10 + 1)])
     edges = edges[edges < max(1, len(flat))]
-    starts = np.abs(edges - firsts[record["segment_starts"], None]).argmin(1)
+    starts = {field: np.unique(np.abs(edges - firsts[record[field], None]).argmin(1)).tolist() for field in _LEVELS}
     sentences = [" ".join(flat[start:end]) for start, end in pairwise([*edges, len(flat)])]
-    return {**record, "sentences": sentences, "segment_starts": np.unique(starts).tolist()}
+    return {**record, "sentences": sentences, **starts}

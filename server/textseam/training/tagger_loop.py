@@ -17,12 +17,12 @@ from textseam.training.tagger_examples import Example
 
 _SENTENCES_A_STEP = 1400
 _FEWEST_STEPS = 60
-_MEETING_SENTENCES = 200
-_VERDICT_WEIGHTS = torch.tensor([1.0, 0.5, 0.15])
+_RATE = 2.5e-3
+_VERDICT_WEIGHTS = torch.tensor([1.0, 0.7, 0.5, 0.15])
 _CONTENT_HIDDEN = 0.12
 
 Forward = Callable[[Sequence[Example], Tensor], tuple[Tensor, Tensor | float]]
-"""From a batch and its trust in content: the three verdicts of each sentence, and any further loss."""
+"""From a batch and its trust in content: the verdicts of each sentence, and any further loss."""
 
 
 def padded(rows: Sequence[Array]) -> Tensor:
@@ -30,26 +30,21 @@ def padded(rows: Sequence[Array]) -> Tensor:
     return batch.float() if batch.is_floating_point() else batch
 
 
-def is_meeting(example: Example) -> bool:
-    return example.speakers is not None and len(example.sentences) >= _MEETING_SENTENCES
-
-
-def fit(
-    run: TrainingRun, model: nn.Module, examples: list[Example], forward: Forward, epochs: int, rate: float = 2e-3
-) -> None:
+def fit(run: TrainingRun, model: nn.Module, draws: Sequence[list[Example]], forward: Forward, epochs: int) -> None:
+    """The epochs take turns through `draws`."""
     random = np.random.default_rng(run.seed)
     # Meetings have few boundaries for their length, so they come twice and their loss counts double.
-    examples = [*examples, *filter(is_meeting, examples)]
-    steps = [batch for _ in range(epochs) for batch in _batches(examples, random)]
+    draws = [[*examples, *(e for e in examples if e.is_meeting)] for examples in draws]
+    steps = [batch for epoch in range(epochs) for batch in _batches(draws[(run.seed + epoch) % len(draws)], random)]
     steps *= -(-_FEWEST_STEPS // len(steps))
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=len(steps) + 20, pct_start=0.08)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, total_steps=len(steps) + 20, pct_start=0.08)
     average = 0.5
     model.train()
     for batch in (progress := tqdm(steps, desc=type(model).__name__)):
         trust = torch.from_numpy(random.random((len(batch), 1, 1)) > _CONTENT_HIDDEN).float()
         verdicts, loss = forward(batch, trust)
-        weights = padded([(np.arange(len(e.starts)) > 0) * (2.0 if is_meeting(e) else 1.0) for e in batch])
+        weights = padded([(np.arange(len(e.starts)) > 0) * (2.0 if e.is_meeting else 1.0) for e in batch])
         errors = functional.binary_cross_entropy_with_logits(
             verdicts, padded([_targets(e) for e in batch]), reduction="none"
         )
@@ -65,8 +60,9 @@ def fit(
 
 
 def _targets(example: Example) -> Floats:
-    nearby = maximum_filter1d(example.starts & (np.arange(len(example.starts)) > 0), 13 if is_meeting(example) else 3)
-    return np.column_stack([example.starts, example.finer_starts | example.starts, nearby]).astype(np.float32)
+    nearby = maximum_filter1d(example.starts & (np.arange(len(example.starts)) > 0), 13 if example.is_meeting else 3)
+    verdicts = [example.starts, example.major_starts, example.finer_starts | example.starts, nearby]
+    return np.column_stack(verdicts).astype(np.float32)
 
 
 def _batches(examples: list[Example], random: np.random.Generator) -> Iterator[list[Example]]:
@@ -79,8 +75,8 @@ def _batches(examples: list[Example], random: np.random.Generator) -> Iterator[l
     yield from (batches[index] for index in random.permutation(len(batches)))
 
 
-def dev_sets(examples: list[Example], logits: Callable[[Example], Floats]) -> dict[str, dict[str, Scored]]:
-    """Scored dev documents by group, under `prose` and `dialogue`. A kind that has none borrows the other's."""
+def dev_sets(examples: list[Example], scored: Callable[[Example], tuple[Floats, Bools]]) -> dict[str, list[Scored]]:
+    """A dev set for each group of documents, under `prose` and `dialogue`. A kind that has none borrows the other's."""
     kinds: dict[str, dict[str, list[tuple[Floats, Bools]]]] = {
         "prose": defaultdict(list),
         "dialogue": defaultdict(list),
@@ -88,7 +84,5 @@ def dev_sets(examples: list[Example], logits: Callable[[Example], Floats]) -> di
     with torch.no_grad():
         for example in examples:
             if len(example.sentences) > 1:
-                kinds["dialogue" if example.speakers else "prose"][example.group].append(
-                    (logits(example)[1:], example.starts[1:])
-                )
-    return {kind: dict(groups or kinds["prose"] or kinds["dialogue"]) for kind, groups in kinds.items()}
+                kinds["dialogue" if example.speakers else "prose"][example.group].append(scored(example))
+    return {kind: list((groups or kinds["prose"] or kinds["dialogue"]).values()) for kind, groups in kinds.items()}
