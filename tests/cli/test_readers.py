@@ -167,6 +167,45 @@ def test_prose_with_labels_is_not_a_transcript(read, content):
     assert read("a.txt", content) == ([Document(text=content)], [])
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        CSV,
+        CSV.replace(", ", "\0").replace(",", "\t").replace("\0", ", "),
+        f"[{JSONL}]",
+        json.dumps(json.loads(JSONL), indent=2),
+    ],
+    ids=["csv", "tsv", "list", "indented"],
+)
+def test_tables_and_json_are_told_by_their_content(tmp_path, content):
+    """As when they are piped in, or saved by Excel as Unicode Text."""
+    (path := tmp_path / "export.txt").write_text(content, encoding="utf-16")
+    (record,) = read_file(str(path))
+    assert list(record.document.sentences) == TURNS
+
+
+@pytest.mark.parametrize("content", ["Transcript\nIt rained.\n", "[1] A note.\n", "Name, rank and text matter.\n"])
+def test_prose_is_not_taken_for_a_table_or_json(tmp_path, content):
+    (path := tmp_path / "notes.txt").write_text(content, encoding="utf-8")
+    assert list(read_file(str(path))) == [Record(Document(text=content))]
+
+
+def test_rolling_captions_give_each_word_once(tmp_path):
+    cues = [
+        "00:00.000 --> 00:02.000 align:start\n \nhello<00:00:00.500><c> all</c>",
+        "00:02.000 --> 00:02.010\nhello all\n ",
+        "00:02.010 --> 00:04.000\nhello all\nwe<00:00:02.500><c> bake</c>",
+        "00:04.000 --> 00:04.010\nwe bake\n ",
+        "00:04.010 --> 00:06.000\nwe bake\nwe<00:00:04.500><c> bake</c>",
+        "00:06.000 --> 00:06.010\n \n ",
+        "00:06.010 --> 00:08.000\n \nbread",
+    ]
+    (path := tmp_path / "talk.vtt").write_text("\n\n".join(["WEBVTT", *cues]), encoding="utf-8")
+    (record,) = read_file(str(path))
+    said = [(cue.text, cue.start_seconds) for cue in record.document.sentences]
+    assert said == [("hello all", 0), ("we bake", 2.01), ("we bake", 4.01), ("bread", 6.01)]
+
+
 def test_a_bad_json_line_is_named_and_the_rest_go_on(read):
     lines = [
         b'{"ID": 1, "Text": "One.", "title": null}',

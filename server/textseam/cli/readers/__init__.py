@@ -84,8 +84,12 @@ def _by_content(file: TextIO) -> Reading:
         return subtitles.read_vtt(file)
     if subtitles.SRT_OPENING.match(opening):
         return subtitles.read_srt(file)
+    if json_records.WHOLE_OPENING.match(opening):
+        return json_records.read_whole(file)
     if json_records.OPENING.match(opening):
         return json_records.read_lines(file)
+    if tables.is_transcript_header(opening.partition("\n")[0]):
+        return tables.read(file)
     return transcripts.read(file) if transcripts.names_speakers(opening.split("\n")) else _text(file)
 
 

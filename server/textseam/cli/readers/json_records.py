@@ -10,6 +10,8 @@ from textseam.cli.readers.records import Reading, Record, UnreadableError, all_d
 from textseam_client import Document, Sentence
 
 OPENING = re.compile(r'\{\s*"[^"\n]*"\s*:')
+# A list of objects, or an indented object: neither can be a line of JSON Lines.
+WHOLE_OPENING = re.compile(r'(?:\[\s*\{|\{[ \t]*\n)\s*"[^"\n]*"\s*:')
 _Built = TypeVar("_Built")
 
 

@@ -16,6 +16,7 @@ from textseam_client import Sentence
 SRT_OPENING = re.compile(r"(?:\d+\s+)?\d+:\d+:\d+(?:[,.:]\d+)? *-->")
 _EXPECTED_CUE = "expected a cue: its number, then times such as 00:00:01,000 --> 00:00:04,000"
 _SRT_STYLE = re.compile(r"</?(?:[biu]|font)\b[^<>]*>|\{\\[^{}]*\}", re.IGNORECASE)
+_WORD_TIME = re.compile(r"<[\d:.]+><c>")
 _SENTENCE_END = re.compile(r"""[.!?…。！？♪\])]["'”’]?$""")
 _LEAST_PUNCTUATED_SHARE = 0.2
 _LONGEST_PAUSE_IN_A_SENTENCE_S = 2.0
@@ -23,7 +24,10 @@ _LONGEST_JOINED_CHARS = 400
 
 
 def read_vtt(file: TextIO) -> Reading:
-    lines = [line.strip() for line in all_decoded(file)]
+    lines = all_decoded(file)
+    # YouTube's automatic captions, known by their timed words, roll up the screen two rows at a time.
+    rolls = any(_WORD_TIME.search(line) for line in lines)
+    lines = [line.strip() for line in (_without_top_padding(lines) if rolls else lines)]
     try:
         captions = webvtt.from_string("\n".join(lines).lstrip()).captions
     except webvtt.errors.MalformedFileError:
@@ -32,7 +36,25 @@ def read_vtt(file: TextIO) -> Reading:
         raise UnreadableError(f"a cue is malformed: {error}") from None
     for number in _skipped_blocks(lines, {line for caption in captions for line in caption.lines}):
         yield UnreadableError("these words are outside any cue, or their cue's times are malformed", number)
+    if rolls:
+        _drop_rolled_rows(captions)
     yield _record([cue for caption in captions for cue in _voices(caption)])
+
+
+def _without_top_padding(lines: list[str]) -> Iterator[str]:
+    """An empty top row is written as a space, which the parser would take for the end of the cue."""
+    for before, line in itertools.pairwise(["", *lines]):
+        yield "&nbsp;" if "-->" in before and line == " \n" else line
+
+
+def _drop_rolled_rows(captions: list[webvtt.Caption]) -> None:
+    """Each cue opens with the row that the cue before it ended on."""
+    bottom = ""
+    for caption in captions:
+        rows = caption.text.split("\n")
+        if rows[0] == bottom and not _WORD_TIME.search(caption.lines[0]):
+            caption.lines = caption.lines[1:]
+        bottom = rows[-1]
 
 
 def read_srt(file: TextIO) -> Reading:

@@ -22,6 +22,7 @@ _NAMES = {
 }
 _DELIMITERS = ",;\t|"
 _MOST_LINES_ABOVE_THE_HEADER = 20
+_LONGEST_HEADER = 1000
 _TIME = re.compile(rf"{CLOCK}|(?:\d{{1,12}}(?:[.,]\d+)?|\.\d+)(?:[eE][+-]?\d\d?)?")
 _LONGEST_CELL = 2**31 - 1
 
@@ -60,6 +61,14 @@ def read(file: TextIO) -> Reading:
         yield UnreadableError(f"{cause}; the words were kept, and {len(bad_times)} such left out", line)
     if not holds_documents:
         yield conversation(turns)
+
+
+def is_transcript_header(line: str) -> bool:
+    """Whether it names both speakers and text. Text alone could be the title of some prose."""
+    try:
+        return "speaker" in _find_header([line[:_LONGEST_HEADER]]).columns
+    except UnreadableError:
+        return False
 
 
 def _find_header(lines: list[str]) -> _Header:
