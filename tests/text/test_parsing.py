@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from textseam.coreference.turns import split_turns
 from textseam.errors import AbandonedError, InvalidInputError
 from textseam.text.cleaning import BLANKS, clean
 from textseam.text.document import Utterance
@@ -81,6 +82,13 @@ def test_the_sentence_limit():
     assert len(parse_text("Go on. " * 5, max_sentences=5)) == 5
     with pytest.raises(InvalidInputError, match=r"document\.text: .* 5 sentences"):
         parse_text("Go on. " * 6, max_sentences=5)
+
+
+def test_the_sentence_limit_counts_those_inside_turns():
+    turns = [Utterance("Go on. " * 3), Utterance("Stop it. Sit down.")]
+    assert len(split_turns(parse_utterances(turns, max_sentences=5))) == 5
+    with pytest.raises(InvalidInputError, match=r"document\.sentences: .* 4 sentences"):
+        split_turns(parse_utterances(turns, max_sentences=4))
 
 
 def test_work_can_be_abandoned():

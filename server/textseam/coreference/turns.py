@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from textseam.errors import InvalidInputError
 from textseam.inference.call import current_call
 from textseam.text.document import Document
 from textseam.text.parsing import parse_text
@@ -24,6 +25,10 @@ def split_turns(document: Document) -> Document:
         owners += [index] * len(parts)
         spans += places
         sentences += parts
+        if document.max_sentences is not None and len(owners) > document.max_sentences:
+            raise InvalidInputError(
+                "document.sentences", f"has more than the limit of {document.max_sentences} sentences in its turns"
+            )
     if len(owners) == len(document):
         return document
     repeated = document.only(np.array(owners))

@@ -31,6 +31,8 @@ class Document:
     is_heading: Bools
     is_glued: Bools
     """Whether a sentence continues a Markdown code block or table, which only a size limit may cut."""
+    max_sentences: int | None = None
+    """The limit for a task that splits the caller's turns into their own sentences."""
 
     def __len__(self) -> int:
         return len(self.sentences)

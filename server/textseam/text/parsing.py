@@ -70,7 +70,9 @@ def parse_text(
     )
 
 
-def parse_utterances(utterances: Sequence[Utterance], *, title: str = "", language: str = "") -> Document:
+def parse_utterances(
+    utterances: Sequence[Utterance], *, title: str = "", language: str = "", max_sentences: int | None = None
+) -> Document:
     """Keep each utterance whole, even an empty one. The document's text is their join with line feeds."""
     text = "\n".join([utterance.text for utterance in utterances])
     bounds = bounds_of(np.array([len(utterance.text) + 1 for utterance in utterances], dtype=np.int64))
@@ -85,6 +87,7 @@ def parse_utterances(utterances: Sequence[Utterance], *, title: str = "", langua
         starts_paragraph=np.zeros(len(utterances), dtype=bool),
         is_heading=np.zeros(len(utterances), dtype=bool),
         is_glued=np.zeros(len(utterances), dtype=bool),
+        max_sentences=max_sentences,
     )
 
 
