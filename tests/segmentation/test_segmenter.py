@@ -94,6 +94,50 @@ def test_coarse_cuts_follow_the_top_level_headings(models, part_count, subsectio
     assert openings == ["# Notes", *(f"## Part {part}" for part in range(1, part_count))]
 
 
+def coarse_openings(models, blocks):
+    text = "\n\n".join(blocks)
+    found = segment(from_text(models, text), SegmentOptions(granularity=Granularity.COARSE))
+    return [piece.splitlines()[0] for piece in pieces(text, found)]
+
+
+def outlined(section="## {}", subsection="### {}"):
+    topics = cycle(" ".join(topic) for topic in (BEES, BANKS, THREE_TOPICS[12:]))
+    headings = [form.format(name) for name in ("One", "Two", "Three") for form in (section, subsection)]
+    return [block for heading in headings for block in (heading, next(topics))]
+
+
+@pytest.mark.parametrize("preamble", ["---\ndate: 2020-01-01\n---", "[![build](badge.svg)](builds)", "<!-- draft -->"])
+def test_a_title_need_not_be_the_first_line(models, preamble):
+    openings = coarse_openings(models, [preamble, "# Notes", " ".join(KIMCHI), *outlined()])
+    assert openings[-3:] == ["## One", "## Two", "## Three"]
+
+
+def test_the_first_of_several_chapters_is_no_title(models):
+    openings = coarse_openings(models, [" ".join(KIMCHI), *outlined("# {}", "## {}")])
+    assert openings[1:] == ["# One", "# Two", "# Three"]
+
+
+@pytest.mark.parametrize(
+    ("section", "subsection"), [("{}\n===", "More {}\n---"), ("{}\r\n---", "### {}"), ("# {}", "More {}\n---")]
+)
+def test_underlined_headings_have_levels_too(models, section, subsection):
+    wanted = [section.format(name).splitlines()[0] for name in ("One", "Two", "Three")]
+    assert coarse_openings(models, outlined(section, subsection)) == wanted
+
+
+def test_an_empty_subsection_does_not_hide_the_next_section(models):
+    blocks = outlined()
+    blocks.insert(blocks.index("## Two"), "### To do")
+    assert coarse_openings(models, blocks) == ["## One", "### To do", "## Three"]
+
+
+@pytest.mark.parametrize("ending", ["", "```\nimport bees\nbees.count()\n```\n\n"])
+def test_fine_cuts_part_neither_a_heading_nor_code_from_its_text(models, ending):
+    sections = [f"## Question {number}\n\n{answer}\n\n{ending}" for number, answer in enumerate(BEES)]
+    text = "".join(sections)
+    assert pieces(text, segment(from_text(models, text), SegmentOptions(granularity=Granularity.FINE))) == sections
+
+
 def test_a_heading_opens_its_section(models):
     text = f"# Colonies\n\n{' '.join(BEES[:3])}\n\n# Honey\n\n{' '.join(BEES[3:])}"
     assert [piece[:7] for piece in pieces(text, segment(from_text(models, text), SegmentOptions()))] == [

@@ -50,7 +50,9 @@ class Boundaries:
                 count // 2 + bool(count % 2 and np.median(self.strengths[self.cuts]) >= _WORTH_A_COARSE_CUT)
             )
         if granularity is Granularity.FINE:
-            return self.strongest(2 * count or int((self.strengths >= _WORTH_A_FINE_CUT).any()))
+            # A gap of no strength is barred, as after a heading, and must not be cut to make up the number.
+            open_gaps = int((self.cuts | (self.strengths > 0)).sum())
+            return self.strongest(min(2 * count, open_gaps) or int((self.strengths >= _WORTH_A_FINE_CUT).any()))
         return self
 
     def without(self, barred: Bools) -> "Boundaries":

@@ -13,9 +13,9 @@ from textseam.segmentation.agenda import LONG_CONVERSATION_TOKENS, agenda_probab
 from textseam.segmentation.boundaries import Boundaries, calibrated
 from textseam.segmentation.cohesion import cohesion_features
 from textseam.segmentation.decoding import decode, major_cuts
+from textseam.segmentation.outline import top_level_starts
 from textseam.segmentation.types import Granularity
 from textseam.segmentation.windows import windows
-from textseam.text.document import Document
 
 BOUNDARY_TAGGER = "boundary_tagger"
 CONTENT_WIDTH = SENTENCE_WIDTH + WORD_VECTOR_WIDTH
@@ -36,8 +36,8 @@ def tagger_boundaries(encoded: EncodedDocument, granularity: Granularity, barred
     boundaries = decode(_with_headings(probabilities, document.is_heading)).without(barred)
     if granularity is not Granularity.COARSE:
         return boundaries.at(granularity)
-    if (subheadings := _subheadings(document)).any():  # the author has said which sections are major
-        return replace(boundaries, cuts=boundaries.cuts & (document.is_heading & ~subheadings)[1:])
+    if (starts := top_level_starts(document)) is not None:  # the author has said which sections are major
+        return replace(boundaries, cuts=boundaries.cuts & starts[1:])
     if speakers is not None:
         return boundaries.at(granularity)
     return major_cuts(boundaries, _with_headings(calibrated(major_logits, settings["major"]), document.is_heading))
@@ -80,14 +80,3 @@ def _with_headings(probabilities: Floats, is_heading: Bools) -> Floats:
     """A heading opens a section, and belongs with what follows it."""
     unchanged = (1 - probabilities) * (1 - np.append(probabilities[1:], 0))
     return np.where(is_heading[:-1], 0, np.where(is_heading[1:], 1 - _DOUBT_ABOUT_A_HEADING * unchanged, probabilities))
-
-
-def _subheadings(document: Document) -> Bools:
-    """Markdown headings with more hashes than the highest one after the title."""
-    depths = np.zeros(len(document), int)
-    for index in np.flatnonzero(document.is_heading).tolist():
-        heading = document.verbatim(index)
-        depths[index] = len(heading) - len(heading.lstrip("#"))
-    later = depths[1:][depths[1:] > 0]
-    deeper: Bools = depths > later.min(initial=depths.max())
-    return deeper
