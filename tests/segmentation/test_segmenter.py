@@ -138,6 +138,15 @@ def test_fine_cuts_part_neither_a_heading_nor_code_from_its_text(models, ending)
     assert pieces(text, segment(from_text(models, text), SegmentOptions(granularity=Granularity.FINE))) == sections
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_every_heading_opens_a_segment_however_uneven_the_sections(models, seed):
+    lengths = np.random.default_rng(seed).choice([1, 1, 2, 30], 12)
+    topics = cycle([BEES, BANKS, KIMCHI])
+    text = "".join(f"## Part\n\n{' '.join((next(topics) * 10)[:length])}\n\n" for length in lengths)
+    found = pieces(text, segment(from_text(models, text), SegmentOptions()))
+    assert sum(piece.startswith("## Part") for piece in found) == len(lengths)
+
+
 def test_a_heading_opens_its_section(models):
     text = f"# Colonies\n\n{' '.join(BEES[:3])}\n\n# Honey\n\n{' '.join(BEES[3:])}"
     assert [piece[:7] for piece in pieces(text, segment(from_text(models, text), SegmentOptions()))] == [

@@ -1,4 +1,4 @@
-"""The levels of a document's Markdown headings."""
+"""The sections that a document's Markdown headings mark, and their levels."""
 
 import numpy as np
 
@@ -6,6 +6,12 @@ from textseam.arrays import Bools
 from textseam.text.document import Document
 
 _UNDERLINE_LEVELS = {"=": 1, "-": 2}
+
+
+def section_starts(document: Document) -> Bools:
+    """Headings in a row are never parted, so the first of them starts the section."""
+    starts: Bools = document.is_heading & ~np.append(False, document.is_heading[:-1])
+    return starts
 
 
 def top_level_starts(document: Document) -> Bools | None:
@@ -19,8 +25,7 @@ def top_level_starts(document: Document) -> Bools | None:
     deeper = levels > levels[marked[int(has_title) :]].min(initial=levels.max())
     if not deeper.any():
         return None
-    # Headings in a row are never parted, so the first of them starts the section.
-    opens_run = document.is_heading & ~np.append(False, document.is_heading[:-1])
+    opens_run = section_starts(document)
     run_of = np.cumsum(opens_run)
     starts: Bools = opens_run & np.isin(run_of, run_of[(levels > 0) & ~deeper])
     return starts

@@ -13,7 +13,7 @@ from textseam.segmentation.agenda import LONG_CONVERSATION_TOKENS, agenda_probab
 from textseam.segmentation.boundaries import Boundaries, calibrated
 from textseam.segmentation.cohesion import cohesion_features
 from textseam.segmentation.decoding import decode, major_cuts
-from textseam.segmentation.outline import top_level_starts
+from textseam.segmentation.outline import section_starts, top_level_starts
 from textseam.segmentation.types import Granularity
 from textseam.segmentation.windows import windows
 
@@ -33,7 +33,9 @@ def tagger_boundaries(encoded: EncodedDocument, granularity: Granularity, barred
         probabilities = agenda_probabilities(
             encoded.tokens, speakers, probabilities, models.word_vectors, settings["agenda"]
         )
-    boundaries = decode(_with_headings(probabilities, document.is_heading)).without(barred)
+    boundaries = decode(_with_headings(probabilities, document.is_heading))
+    # Decoding weighs runs of sentences, and alone would pass over a short section among long ones.
+    boundaries = replace(boundaries, cuts=boundaries.cuts | section_starts(document)[1:]).without(barred)
     if granularity is not Granularity.COARSE:
         return boundaries.at(granularity)
     if (starts := top_level_starts(document)) is not None:  # the author has said which sections are major
