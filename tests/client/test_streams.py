@@ -62,8 +62,11 @@ def test_the_sources_error_comes_after_the_decisions_before_it(scripted, connect
 
 
 def test_a_refusal_or_a_long_outage_ends_the_stream(scripted, connect):
-    with pytest.raises(InvalidRequestError):
-        list(connect(scripted([(StatusCode.INVALID_ARGUMENT, {})]).address).segment_stream(SENTENCES))
+    # Several times, since the refusal races the writes. It stands on a retry, as a real server's does.
+    client = connect(scripted([(StatusCode.INVALID_ARGUMENT, {})] * 200).address, retry_seconds=3)
+    for _ in range(10):
+        with pytest.raises(InvalidRequestError):
+            list(client.segment_stream(SENTENCES))
     with pytest.raises(ServiceError, match="UNAVAILABLE"):
         list(connect(scripted([DRAINING] * 100).address, retry_seconds=0.2).segment_stream(SENTENCES))
 

@@ -32,6 +32,8 @@ _Result = TypeVar("_Result")
 _Source = Iterable[_Item] | AsyncIterable[_Item]
 _StreamCall = grpc.aio.StreamStreamCall[pb.SegmentStreamRequest, pb.SegmentStreamResponse]
 
+_PACED_WRITE_S = 0.05
+
 _closing: set[asyncio.Task[None]] = set()  # an event loop holds its tasks only weakly
 
 
@@ -77,9 +79,11 @@ class AsyncClient(Connection[Any]):
                     with link.attempt() as stub, backlog.sent_to(stub.SegmentStream(metadata=self._metadata)) as call:
                         async for response in call:
                             backlog.acknowledge(response)
+                            backlog.paced = False
                             retries.reset()
                             yield response
                 except grpc.RpcError as error:
+                    backlog.paced = error.code() is grpc.StatusCode.INTERNAL
                     if backlog.was_idle(error):
                         await backlog.wait_for(backlog.read)
                         retries.reset()
@@ -173,6 +177,8 @@ class _Backlog(Backlog):
         super().__init__(opening)
         self._source = source
         self._reading: asyncio.Task[None] | None = None
+        self.paced = False
+        """grpc.aio turns a status that races a write into INTERNAL, so the next attempt leaves gaps for it."""
 
     @contextmanager
     def sent_to(self, call: _StreamCall) -> Iterator[_StreamCall]:
@@ -188,6 +194,8 @@ class _Backlog(Backlog):
         try:
             await call.write(opening)
             for position in positions:
+                if self.paced:
+                    await asyncio.sleep(_PACED_WRITE_S)
                 await self.wait_for(position)
                 if (request := self.request(position)) is None:
                     break
