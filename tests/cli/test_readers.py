@@ -206,6 +206,11 @@ def test_rolling_captions_give_each_word_once(tmp_path):
     assert said == [("hello all", 0), ("we bake", 2.01), ("we bake", 4.01), ("bread", 6.01)]
 
 
+def test_indented_json_named_as_lines_gets_one_error(read):
+    documents, [error] = read("a.jsonl", json.dumps([{"text": "One."}], indent=2))
+    assert not documents and "--format json" in str(error)
+
+
 def test_a_bad_json_line_is_named_and_the_rest_go_on(read):
     lines = [
         b'{"ID": 1, "Text": "One.", "title": null}',

@@ -33,5 +33,7 @@ def test_it_ignores_a_servers_variables_and_refuses_a_servers_settings(repositor
     monkeypatch.setenv("TEXTSEAM_MAX_DOCUMENT_SENTENCES", "7")
     with LocalClient(repository=repository.root) as local:
         assert local.get_service_info().limits.max_document_sentences == 7
+        with pytest.raises(InvalidRequestError, match="limit of 7 sentences"):
+            local.resolve_coreference(["It rained. We left. " * 4])
     with pytest.raises(TypeError, match="not triton"):
         LocalClient(triton="triton:8001")

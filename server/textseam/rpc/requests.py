@@ -83,7 +83,9 @@ def check_limits(request: DocumentRequest, settings: Settings) -> None:
 def parsed_document(document: pb.Document, settings: Settings) -> Document:
     if document.sentences:
         utterances = [utterance(sentence) for sentence in document.sentences]
-        return parse_utterances(utterances, title=document.title, language=document.language)
+        return parse_utterances(
+            utterances, title=document.title, language=document.language, max_sentences=settings.max_document_sentences
+        )
     return parse_text(
         document.text,
         title=document.title,

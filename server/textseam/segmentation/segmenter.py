@@ -103,7 +103,8 @@ def _check(document: Document, options: SegmentOptions) -> None:
         raise InvalidInputError("min_segment_chars", f"is above max_segment_chars ({limits.max_segment_chars})")
     size = len(document.text)
     if count > 1 and count * max(1, limits.min_segment_chars) > size:
-        raise InvalidInputError("segment_count", f"{size} characters are too few for it, given min_segment_chars")
+        cause = ", given min_segment_chars" if limits.min_segment_chars else ""
+        raise InvalidInputError("segment_count", f"{size} characters are too few for it{cause}")
     if (
         limits.max_segment_chars
         and -(-size // limits.max_segment_chars) * limits.min_segment_chars > size > limits.max_segment_chars

@@ -19,6 +19,8 @@ def read_lines(file: TextIO) -> Reading:
     for number, line in enumerate(file, 1):
         # Files joined with `cat` keep their byte-order marks.
         if line := line.lstrip("\ufeff").strip():
+            if number == 1 and line in ("[", "{"):
+                raise UnreadableError("this is indented JSON, not a record on each line; use --format json", 1)
             try:
                 yield Record(_checked(_document, _load(decoded(line, number), number), number), number)
             except UnreadableError as error:
