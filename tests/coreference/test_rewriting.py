@@ -15,7 +15,8 @@ from textseam.coreference.korean_rewriting import Ending, ending_of, reselect
         ("Tom Hale is a pilot.", "The red plane is his.", "The red plane is Tom Hale's."),
         ("Tom Hale is a baker.", "He's very tall and he'll win.", "Tom Hale is very tall and Tom Hale will win."),
         ("Tom Hale is a baker.", "He’s been ill.", "Tom Hale has been ill."),
-        ("Tom Hale is a baker.", "He'd left, but he'd come back.", "Tom Hale had left, but Tom Hale would come back."),
+        ("Tom Hale is a baker.", "He'd left, but he'd be back.", "Tom Hale had left, but Tom Hale would be back."),
+        ("Tom Hale is a baker.", "He'd never run a shop.", "He'd never run a shop."),
         (
             "The students arrived late.",
             "They're sorry about their noise.",
@@ -43,6 +44,11 @@ from textseam.coreference.korean_rewriting import Ending, ending_of, reselect
         ("한지우 대표가 입국했다.", "그녀는 기자들을 만났다.", "한지우는 기자들을 만났다."),
         ("다올식품은 적자를 냈다.", "은행은 이 회사와 협상한다.", "은행은 다올식품과 협상한다."),
         ("새봄재단은 장학생을 뽑았다.", "후원금은 이 재단으로 간다.", "후원금은 새봄재단으로 간다."),
+        (
+            "누리전자는 공장을 짓는다.",
+            "투자금은 이 회사로 들어간다. 정부는 이 회사와 협약을 맺었다.",
+            "투자금은 누리전자로 들어간다. 정부는 누리전자와 협약을 맺었다.",
+        ),
         ("최동훈 회장이 입국했다.", "그에 따라 일정이 바뀌었다.", "그에 따라 일정이 바뀌었다."),
         ("최동훈 회장이 입국했다.", "그로 인해 길이 막혔다.", "그로 인해 길이 막혔다."),
         ("최동훈 회장이 입국했다.", '직원들은 "그가 옳다"고 했다.', '직원들은 "그가 옳다"고 했다.'),

@@ -16,6 +16,7 @@ _PARTICIPLES = word_set(
     shown slept sold spent spoken stolen stood struck taken taught thought thrown told understood won worn written
     broken agreed"""
 )
+_BARE_OR_PARTICIPLE = word_set("become come cut hit hurt let overcome put quit read run set shut split spread")
 _OBJECT_OPENERS = word_set("a an the his her its their my our your it them him me us no some")
 # The network finds most of these. The commonest frames are barred outright, since a name there is nonsense.
 _EMPTY_IT = re.compile(
@@ -49,6 +50,8 @@ def replace_english(mentions: Mentions, index: int, name: Name, phrase: str) -> 
         phrase = possessive(phrase, name.is_plural)
     elif following and (verb := _expansion(following[0], following[1:])):
         phrase, end = f"{phrase} {verb}", at + 1
+    elif following[:1] == ["'d"]:  # "had" or "would", and neither can be left on a name
+        return None
     original = words.text((at, at))
     if original[0].isupper() and phrase.split()[0].islower():
         phrase = phrase[0].upper() + phrase[1:]
@@ -72,15 +75,15 @@ def _is_idiomatic(before: list[str], inflection: Inflection, following: list[str
 
 
 def _expansion(clitic: str, following: list[str]) -> str:
-    """The verb that a contraction stands for. Empty for an 's that could be "is" or "has", which can stay."""
+    """The verb that a contraction stands for. Empty if it could be either of two."""
     rest = [word for word in following if word not in _ADVERBS and not word.endswith("ly")] + ["", ""]
     is_participle = rest[0] in _PARTICIPLES or (rest[0].endswith("ed") and not rest[0].endswith("eed"))
     if clitic == "'d":
+        if rest[0] in _BARE_OR_PARTICIPLE:
+            return ""
         return "had" if is_participle or rest[0] == "better" else "would"
     if clitic == "'s":
         if rest[0] in ("been", "got", "had") or (is_participle and rest[1] in _OBJECT_OPENERS):
             return "has"
-        return (
-            "" if is_participle or rest[0] in ("come", "become", "run", "put", "set", "read", "cut", "quit") else "is"
-        )
+        return "" if is_participle or rest[0] in _BARE_OR_PARTICIPLE else "is"
     return _CONTRACTIONS.get(clitic, "")

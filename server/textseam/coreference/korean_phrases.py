@@ -93,16 +93,18 @@ def _no_rival_between(mentions: Mentions, other: int, index: int) -> bool:
 def _by_type(mentions: Mentions, index: int) -> Link | None:
     """The nearest name of the noun's type; but in one sentence, a topic or subject goes before the rest."""
     noun = mentions.profiles[index].head
-    wanted = HEAD_NOUN_TYPES.get(noun)
+    wanted, earlier = HEAD_NOUN_TYPES.get(noun), list(_earlier(mentions, index))
+    key = mentions.keys[index]
+    using_the_phrase = {mentions.sentences[other] for other in [index, *earlier] if mentions.keys[other] == key}
     fitting = [
         other
-        for other in _earlier(mentions, index)
+        for other in earlier
         if _may_be(mentions, other, wanted)
         and mentions.profiles[other].kind is Kind.NAME
         and mentions.profiles[other].key.endswith(_DATE_ENDINGS.get(noun, ""))
         and mentions.sentences[index] - mentions.sentences[other] <= _SENTENCES_BACK
         # A sentence would call its own topic 자사 or 자신.
-        and (mentions.sentences[other] < mentions.sentences[index] or mentions.inflections[other] != Inflection.TOPIC)
+        and (mentions.sentences[other] not in using_the_phrase or mentions.inflections[other] != Inflection.TOPIC)
     ]
     if not fitting:
         return None
