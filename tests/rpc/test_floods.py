@@ -8,6 +8,7 @@ from textseam.inference.call import Call
 from textseam.rpc import floods
 from textseam.rpc.admission import Admission
 from textseam.rpc.costs import Cost
+from textseam.rpc.floods import Sender
 from textseam.rpc.metrics import Metrics
 from textseam.rpc.statuses import RefusedError
 from textseam.settings import Settings
@@ -32,7 +33,8 @@ def test_a_lone_refusal_goes_at_once_and_close_followers_go_together(monkeypatch
 
 
 def test_a_flooding_sender_alone_is_refused_unread_and_only_until_there_is_room(monkeypatch):
-    monkeypatch.setattr(floods, "_MEMORY_SECONDS", 60)
+    monkeypatch.setattr(floods, "_REFUSAL_STANDS_SECONDS", 60)
+    monkeypatch.setattr(floods, "_FLOOD_SECONDS", 60)
     short, book = Cost(("Segment", 0), 0.1, 100), Cost(("Segment", 0), 100, 100)
 
     async def scenario():
@@ -44,15 +46,15 @@ def test_a_flooding_sender_alone_is_refused_unread_and_only_until_there_is_room(
         await asyncio.sleep(0)
         for sender, cost in [("flood", short)] * 2 + [("once", short)] + [("books", book)] * 3:
             with pytest.raises(RefusedError):
-                await admission.run(Call(), cost, list, sender=sender)
+                await admission.run(Call(), cost, list, sender=Sender(sender, "Segment"))
         for sender in ("once", "books", "other"):
-            admission.refuse_flood(sender)
+            admission.refuse_flood(Sender(sender, "Segment"))
         with pytest.raises(RefusedError, match="estimated wait") as caught:
-            admission.refuse_flood("flood")
+            admission.refuse_flood(Sender("flood", "Segment"))
         assert caught.value.limit == "wait" and caught.value.retry_after_s > 0
         released.set()
         await asyncio.gather(*holders)
-        admission.refuse_flood("flood")
+        admission.refuse_flood(Sender("flood", "Segment"))
         admission.close()
 
     asyncio.run(scenario())
@@ -66,9 +68,9 @@ def test_refusals_for_size_turn_nobody_away():
         await asyncio.sleep(0)
         for _ in range(3):
             with pytest.raises(RefusedError, match="bytes"):
-                await admission.run(Call(), huge, list, sender="shared")
-        admission.refuse_flood("shared")
-        waiting = asyncio.create_task(admission.run(Call(), small, list, sender="shared"))
+                await admission.run(Call(), huge, list, sender=Sender("shared", "Segment"))
+        admission.refuse_flood(Sender("shared", "Segment"))
+        waiting = asyncio.create_task(admission.run(Call(), small, list, sender=Sender("shared", "Segment")))
         released.set()
         assert await asyncio.gather(holder, waiting) == [True, []]
         admission.close()
@@ -79,6 +81,21 @@ def test_refusals_for_size_turn_nobody_away():
 def test_refusals_are_forgotten_while_a_lane_stalls():
     recent = floods.RecentRefusals()
     for _ in range(5):
-        recent.note("flood", RefusedError("wait", "full", 1))
-    time.sleep(2 * floods._MEMORY_SECONDS)
-    assert recent.repeat_for("flood") is None
+        recent.note(Sender("flood", "Segment"), RefusedError("wait", "full", 1))
+    time.sleep(2 * floods._REFUSAL_STANDS_SECONDS)
+    assert recent.repeat_for(Sender("flood", "Segment")) is None
+
+
+def test_one_connections_refusal_stands_for_the_others_in_a_flood(monkeypatch):
+    monkeypatch.setattr(floods, "_REFUSAL_STANDS_SECONDS", 60)
+    monkeypatch.setattr(floods, "_FLOOD_SECONDS", 60)
+    recent, full = floods.RecentRefusals(), RefusedError("wait", "full", 1)
+    for kind in ["Segment", "Analyze"] * 2:
+        recent.note(Sender("first", kind), full)
+    recent.room_made()
+    recent.repeat_for(Sender("first", "Segment"))
+    recent.note(Sender("second", "Segment"), full)
+    with pytest.raises(RefusedError):
+        recent.repeat_for(Sender("first", "Segment"))
+    recent.repeat_for(Sender("first", "Analyze"))
+    recent.repeat_for(Sender("second", "Segment"))

@@ -6,7 +6,7 @@ All of this runs on the event loop, except the work itself.
 import asyncio
 import contextvars
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +14,7 @@ from typing import TypeVar
 
 from textseam.inference.call import Call
 from textseam.rpc.costs import Cost
-from textseam.rpc.floods import RecentRefusals
+from textseam.rpc.floods import RecentRefusals, Sender
 from textseam.rpc.metrics import Metrics
 from textseam.rpc.statuses import RefusedError
 from textseam.settings import Settings
@@ -89,7 +89,7 @@ class Lane:
         first_to_end = min(abs(ticket.share - (now - ticket.started)) for ticket in running)
         return self._queued_share + first_to_end * self._slots
 
-    async def run(self, call: Call, cost: Cost, work: Callable[[], T], sender: Hashable = None) -> T:
+    async def run(self, call: Call, cost: Cost, work: Callable[[], T], sender: Sender | None = None) -> T:
         """Raises RefusedError at once when full. Cancelling drops the work, or tells it to stop."""
         loop = asyncio.get_running_loop()
         ticket = _Ticket(call, cost, self._expected_share(cost), loop.create_future())
@@ -165,7 +165,7 @@ class Lane:
             answer.set_exception(error)
 
     def _leave(self, ticket: _Ticket) -> None:
-        self.recent_refusals.forget()
+        self.recent_refusals.room_made()
         self._bytes -= ticket.cost.size_bytes
         self._advance_clock()
         self._running.discard(ticket)
@@ -227,12 +227,12 @@ class Admission:
         self._long = Lane("long", max(1, min(slots, cores // 2)), cores, settings, metrics)
         self._lanes = (self._short, self._live, self._medium, self._long)
 
-    def refuse_flood(self, sender: Hashable) -> None:
+    def refuse_flood(self, sender: Sender) -> None:
         """For a request that is not yet read. Only short calls make a flood, so refused books turn nobody away."""
         self._short.recent_refusals.repeat_for(sender)
 
     async def run(
-        self, call: Call, cost: Cost, work: Callable[[], T], *, live: bool = False, sender: Hashable = None
+        self, call: Call, cost: Cost, work: Callable[[], T], *, live: bool = False, sender: Sender | None = None
     ) -> T:
         call.crowded = any(lane.busy for lane in self._lanes)
         if live and cost.cpu_seconds <= _LIVE_SECONDS:

@@ -2,35 +2,49 @@
 
 import asyncio
 import time
+from collections import Counter
 from collections.abc import Hashable
+from typing import NamedTuple
 
 from textseam.rpc.statuses import RefusedError
 
 _GROUP_SECONDS = 0.025
-_MEMORY_SECONDS = 0.05
-_REFUSALS_IN_A_FLOOD = 2
+_REFUSAL_STANDS_SECONDS = 0.05
+_FLOOD_SECONDS, _REFUSALS_IN_A_FLOOD = 2.0, 2
+
+
+class Sender(NamedTuple):
+    connection: str
+    kind_of_call: Hashable
 
 
 class RecentRefusals:
-    """A sender that a lane has just refused twice is refused again, unread, until the lane has made some room."""
+    """A sender that was lately refused twice is refused unread, while the lane is known to have no room for its kind.
+
+    What the lane has learned from one connection holds for the others, since a flood may come over many.
+    """
 
     def __init__(self) -> None:
-        self._by_sender: dict[Hashable, list[tuple[str, str, float]]] = {}
-        self._forget_at = 0.0
+        self._standing: dict[Hashable, tuple[float, tuple[str, str, float]]] = {}
+        self._counts: Counter[Sender] = Counter()
+        self._recount_at = 0.0
 
-    def note(self, sender: Hashable, refusal: RefusedError) -> None:
-        if not self._by_sender:
-            self._forget_at = time.monotonic() + _MEMORY_SECONDS
-        self._by_sender.setdefault(sender, []).append((refusal.limit, str(refusal), refusal.retry_after_s))
+    def note(self, sender: Sender, refusal: RefusedError) -> None:
+        now = time.monotonic()
+        if now >= self._recount_at:
+            self._counts, self._recount_at = Counter(), now + _FLOOD_SECONDS
+        self._counts[sender] += 1
+        cause = refusal.limit, str(refusal), refusal.retry_after_s
+        self._standing[sender.kind_of_call] = now + _REFUSAL_STANDS_SECONDS, cause
 
-    def forget(self) -> None:
-        self._by_sender.clear()
+    def room_made(self) -> None:
+        self._standing.clear()
 
-    def repeat_for(self, sender: Hashable) -> None:
-        if time.monotonic() >= self._forget_at:
-            self.forget()
-        elif len(refusals := self._by_sender.get(sender, [])) >= _REFUSALS_IN_A_FLOOD:
-            raise RefusedError(*refusals[-1])
+    def repeat_for(self, sender: Sender) -> None:
+        if (standing := self._standing.get(sender.kind_of_call)) and self._counts[sender] >= _REFUSALS_IN_A_FLOOD:
+            until, cause = standing
+            if time.monotonic() < until:
+                raise RefusedError(*cause)
 
 
 class RefusalGroups:

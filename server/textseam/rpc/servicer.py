@@ -19,6 +19,7 @@ from textseam.errors import InvalidInputError
 from textseam.inference.call import Call
 from textseam.rpc.admission import Admission
 from textseam.rpc.costs import cost_of
+from textseam.rpc.floods import Sender
 from textseam.rpc.handlers import Handlers
 from textseam.rpc.metrics import Metrics
 from textseam.rpc.observation import STREAM_RPC, Context, Observer
@@ -89,7 +90,7 @@ class Servicer:
     async def _answer(self, rpc: str, context: Context, call: Call) -> bytes:
         # Callers may share a connection, and a hurried one's refusal says nothing about a patient one.
         left = call.seconds_left()
-        sender = (context.peer(), rpc, left and round(math.log2(max(left, 1e-3))))
+        sender = Sender(context.peer(), (rpc, left and round(math.log2(max(left, 1e-3)))))
         self._admission.refuse_flood(sender)
         raw = await context.read()
         # A drain waits for the call from here, so not for a stalled upload, until gRPC has sent the response.
