@@ -8,9 +8,11 @@ import asyncio
 import contextlib
 import gc
 import itertools
+import os
 import sys
 import time
 from collections import Counter
+from pathlib import Path
 
 import grpc
 import numpy as np
@@ -105,7 +107,9 @@ async def overload(address, seconds, connections):
             return await asyncio.gather(*(timed_during(work, probe, 0.1) for probe in probes))
 
         await load.peak_rate(1)
-        peak, passed = await load.peak_rate(seconds), True
+        # The stream's decisions are work too, so the peak is found beside the same probes as the goodput.
+        await beside(finding := asyncio.create_task(load.peak_rate(seconds)))
+        peak, passed = finding.result(), True
         print(f"peak: {peak:.1f} articles a second from {PEAK_CALLERS} callers")
         for timeout in (None, 1.0):
             own_cpu = time.process_time()
@@ -134,8 +138,15 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m tests.soak.overload", description=__doc__)
     parser.add_argument("--seconds", type=float, default=10, help="the length of each phase")
     parser.add_argument("--connections", type=int, default=1, help="how many share the load")
+    parser.add_argument("--share-cores", action="store_true", help="run the generator on the server's cores")
     arguments = parser.parse_args()
+    # Real callers spend their own cycles, so the generator has the last core, and the server inherits the rest.
+    *others, last = sorted(os.sched_getaffinity(0))
+    apart = others and not arguments.share_cores
+    os.sched_setaffinity(0, others if apart else [*others, last])
     with WatchedServer() as server:
-        # The generator's cycles come out of the server's cores, so it takes the server's own economies.
+        if apart:
+            for thread in Path("/proc/self/task").iterdir():
+                os.sched_setaffinity(int(thread.name), [last])
         gc.freeze()
         sys.exit(not uvloop.run(overload(server.address, arguments.seconds, arguments.connections)))
