@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks.peers import Chunker, Peers, Summariser
-from benchmarks.timing import timed
+from benchmarks.timing import timed, timed_in_turn
 from benchmarks.workloads import DEFAULTS, LANGUAGES, Documents, Sample
 from textseam.arrays import bounds_of
 from textseam.evaluation.boundary_metrics import gaps_of, pk
@@ -39,25 +39,35 @@ def over_chunkers(client: Client, peers: Peers, documents: Documents) -> Iterato
     def ours(name: str) -> Chunker:
         return lambda sample: [part.span.start for part in DEFAULTS[name](client, sample).segments]
 
-    sets = {
-        "wiki_en": documents.articles("en")[:6],
-        "wiki_ko": documents.articles("ko")[:6],
-        "choi": documents.corpus("segmentation", "choi")[::175],
-    }
-    chunkers = {f"textseam {name}": ours(name) for name in ("Segment", "Segment, relation_cnn")} | peers.chunkers()
-    rows = []
-    for name, chunker in chunkers.items():
-        row: list[str | float] = [name]
+    sets = {f"wiki_{language}": documents.articles(language) for language in LANGUAGES}
+    choi = documents.corpus("segmentation", "choi")
+    few = {name: samples[:6] for name, samples in sets.items()} | {"choi": choi[::175]}
+    slow = {"textseam Segment": ours("Segment")} | peers.chunkers()
+    yield _chunker_table("Chunkers, one caller", slow, few, documents, 1)
+    # A few documents would be repeated many times, and chonkie's tokenizer keeps a cache of words.
+    fast = {"textseam Segment, relation_cnn": ours("Segment, relation_cnn")} | peers.static_chunkers()
+    for callers, label in ((1, "one caller"), (8, "eight callers")):
+        yield _chunker_table(f"On static vectors, {label}", fast, sets, documents, callers)
+
+
+def _chunker_table(
+    title: str, chunkers: dict[str, Chunker], sets: dict[str, list[Sample]], documents: Documents, callers: int
+) -> Table:
+    rows: dict[str, list[str | float]] = {name: [name] for name in chunkers}
+    for chunker in chunkers.values():
         chunker(documents.articles("en")[-1])
-        for corpus, samples in sets.items():
-            if name.startswith("NLTK") and corpus.endswith("ko"):
+    for corpus, samples in sets.items():
+        able = {
+            name: each for name, each in chunkers.items() if not (name.startswith("NLTK") and corpus.endswith("ko"))
+        }
+        timings = dict(zip(able, timed_in_turn(list(able.values()), samples, callers), strict=True))
+        for name, row in rows.items():
+            if timing := timings.get(name):
+                row += [round(timing.sentences_a_second), float(np.mean(list(map(_pk, samples, timing.answers))))]
+            else:
                 row += ["", ""]
-                continue
-            timing = timed(chunker, samples, at_least=1)
-            row += [round(timing.sentences_a_second), float(np.mean(list(map(_pk, samples, timing.answers))))]
-        rows.append(row)
     header = ["Chunker", *(f"{corpus}, {what}" for corpus in sets for what in ("sentences/s", "Pk"))]
-    yield Table("Chunkers, one caller", header, rows)
+    return Table(title, header, list(rows.values()))
 
 
 def over_summarisers(client: Client, peers: Peers, documents: Documents) -> Iterator[Table]:

@@ -5,9 +5,8 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from statistics import median
 
-from benchmarks.timing import timed
+from benchmarks.timing import timed, timed_in_turn
 from benchmarks.workloads import DEFAULTS, LANGUAGES, Documents, Sample
 from tests.triton.launcher import LocalTriton, why_unsupported
 from textseam.evaluation.tables import Table
@@ -21,7 +20,6 @@ from textseam.rpc.launch import ServerProcess
 from textseam.settings import load_settings
 from textseam_client import Client, calls
 
-_ROUNDS = 3
 REQUESTS = {
     "Segment": calls.segment,
     "ExtractTopicSentences": calls.extract_topic_sentences,
@@ -106,9 +104,7 @@ def interfaces(client: Client, models: Models, documents: Documents) -> Iterator
         for name, job in DEFAULTS.items():
             samples = mixed_articles(documents, name)
             ways = [partial(job, interface) for interface in (client, in_process, through_triton)]
-            # They take turns, so that a slow spell of the machine falls on all alike.
-            rounds = [[timed(way, samples, 8, at_least=1).sentences_a_second for way in ways] for _ in range(_ROUNDS)]
-            speeds = [median(column) for column in zip(*rounds, strict=True)]
+            speeds = [timing.sentences_a_second for timing in timed_in_turn(ways, samples, 8)]
             rows.append([name, *map(round, speeds), speeds[2] / speeds[0]])
     header = ["Sentences/s", "gRPC, embedded", "In-process", "gRPC, Triton on the CPU", "Triton over embedded"]
     yield Table("Interfaces, eight callers", header, rows, decimals=2)

@@ -51,15 +51,17 @@ class Peers:
         self._encoder.encode(sample.sentences, batch_size=32, show_progress_bar=False)
 
     def chunkers(self) -> dict[str, Chunker]:
+        return {
+            "chonkie, the same encoder": _chonkie(SemanticChunker(SentenceTransformerEmbeddings(self._encoder))),
+            "NLTK TextTiling": _text_tiling,
+        }
+
+    def static_chunkers(self) -> dict[str, Chunker]:
         tokenizer = Tokenizer.from_file(hf_hub_download(DEFAULT_ENCODER, "tokenizer.json"))
         tokenizer.no_padding()
         tokenizer.no_truncation()
         static = StaticModel(self._models.word_vectors.lookup(np.arange(tokenizer.get_vocab_size())), tokenizer)
-        return {
-            "chonkie, the same encoder": _chonkie(SemanticChunker(SentenceTransformerEmbeddings(self._encoder))),
-            "chonkie, our static vectors": _chonkie(SemanticChunker(Model2VecEmbeddings(static))),
-            "NLTK TextTiling": _text_tiling,
-        }
+        return {"chonkie, our static vectors": _chonkie(SemanticChunker(Model2VecEmbeddings(static)))}
 
     def summarisers(self) -> dict[str, Summariser]:
         lex_rank = LexRankSummarizer()
