@@ -25,7 +25,8 @@ def split_turns(document: Document) -> Document:
         owners += [index] * len(parts)
         spans += places
         sentences += parts
-        if document.max_sentences is not None and len(owners) > document.max_sentences:
+        # The turns themselves were counted when the request was checked.
+        if document.max_sentences is not None and len(owners) > max(document.max_sentences, len(document)):
             raise InvalidInputError(
                 "document.sentences", f"has more than the limit of {document.max_sentences} sentences in its turns"
             )
