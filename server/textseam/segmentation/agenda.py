@@ -32,8 +32,10 @@ def agenda_probabilities(
     # Where most of the tagger's probability sits on gaps that it is sure of, as in a log of short chats, it is right.
     sure = sureness(by_tagger)
     trust = float(np.interp(sure, _SURENESS_FROM_DOUBT_TO_TRUST, [0, 1]))
+    if trust == 1:
+        return by_tagger
     cells = Cells(tokens, speakers, by_tagger)
-    if len(cells) < FEWEST_CELLS or trust == 1:
+    if len(cells) < FEWEST_CELLS:
         return by_tagger
     shares = []
     for window, kept in windows(len(cells)):

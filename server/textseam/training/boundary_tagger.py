@@ -129,10 +129,11 @@ def _logits(model: nn.Module, data: TaggerData, example: Example) -> Floats:
 
 def _unseen_meetings(members: list[BoundaryTagger], data: TaggerData, calibration: list[float]) -> Iterator[Meeting]:
     for example in data.natural():
+        if (number := _member_without(data, example)) is None:
+            continue
         tokens = data.pool.tokens.take(example.sentences)
         speakers = speaker_numbers(example.speakers, np.arange(len(tokens)))
-        number = _member_without(data, example)
-        if speakers is not None and number is not None and len(tokens.ids) >= LONG_CONVERSATION_TOKENS:
+        if speakers is not None and len(tokens.ids) >= LONG_CONVERSATION_TOKENS:
             model = members[number] if data.split == "train" else TaggerEnsemble(members)
             cells = Cells(tokens, speakers, calibrated(_logits(model, data, example)[:, 0], calibration))
             if len(cells) >= FEWEST_CELLS:
