@@ -125,6 +125,26 @@ def test_underlined_headings_have_levels_too(models, section, subsection):
     assert coarse_openings(models, outlined(section, subsection)) == wanted
 
 
+def test_a_subtitle_is_no_level_of_the_outline(models):
+    openings = coarse_openings(models, ["# Notes", "## From a long year", *outlined("### {}", "#### {}")])
+    assert openings == ["# Notes", "### Two", "### Three"]
+
+
+@pytest.mark.parametrize("form", ["{}\n\n", "{}\n", "2.1 {}\n", "**{}**\n\n", "Part 2\n\n{}\n\n"])
+def test_an_unmarked_heading_opens_its_section(models, form):
+    topics = {"Life in the hive": BEES, "Interest rates": BANKS, "김치 담그기": KIMCHI}
+    sections = [f"{form.format(heading)}{' '.join(topic)}\n\n" for heading, topic in topics.items()]
+    text = "".join(sections)
+    assert pieces(text, segment(from_text(models, text), SegmentOptions())) == sections
+
+
+def test_a_name_above_each_turn_stays_with_it_and_forces_no_cut(models):
+    text = "".join(f"{name}\n{turn}\n\n" for name, turn in zip(cycle(["Ann Lee", "Bo Park"]), BEES + BANKS))
+    found = pieces(text, segment(from_text(models, text), SegmentOptions()))
+    assert 2 <= len(found) <= 3
+    assert all(piece.startswith(("Ann Lee", "Bo Park")) for piece in found)
+
+
 def test_an_empty_subsection_does_not_hide_the_next_section(models):
     blocks = outlined()
     blocks.insert(blocks.index("## Two"), "### To do")

@@ -32,6 +32,4 @@ def split_turns(document: Document) -> Document:
             )
     if len(owners) == len(document):
         return document
-    repeated = document.only(np.array(owners))
-    opens = repeated.starts_paragraph & (np.diff(owners, prepend=-1) > 0)
-    return replace(repeated, spans=np.array(spans, np.int64), sentences=sentences, starts_paragraph=opens)
+    return replace(document.only(np.array(owners)), spans=np.array(spans, np.int64), sentences=sentences)

@@ -1,11 +1,34 @@
-"""The sections that a document's Markdown headings mark, and their levels."""
+"""The sections that a document's headings mark, and their levels."""
+
+from collections import Counter
 
 import numpy as np
 
-from textseam.arrays import Bools
+from textseam.arrays import Bools, Floats
 from textseam.text.document import Document
 
 _UNDERLINE_LEVELS = {"=": 1, "-": 2}
+_DOUBT_ABOUT_A_HEADING = 0.1
+_UNMARKED_HEADING_ODDS, _MOST_REPEATS = 8.0, 2
+
+
+def with_headings(probabilities: Floats, document: Document) -> Floats:
+    """A heading belongs with what follows it. A marked one opens a section, and an unmarked one probably does."""
+    probabilities = probabilities.copy()
+    lines = np.flatnonzero(document.is_heading | document.looks_like_heading).tolist()
+    repeats = Counter(document.sentences[line] for line in lines)
+    for line in reversed(lines):
+        # The change may have been heard on either side of it.
+        sides = slice(max(0, line - 1), line + 1)
+        unchanged = float(np.prod(1 - probabilities[sides]))
+        if document.is_heading[line]:
+            unchanged *= _DOUBT_ABOUT_A_HEADING
+        elif repeats[document.sentences[line]] <= _MOST_REPEATS:  # else a speaker's name, or the header of each page
+            unchanged /= unchanged + _UNMARKED_HEADING_ODDS * (1 - unchanged)
+        probabilities[sides] = 0
+        if line > 0:
+            probabilities[line - 1] = 1 - unchanged
+    return probabilities
 
 
 def section_starts(document: Document) -> Bools:
@@ -22,7 +45,11 @@ def top_level_starts(document: Document) -> Bools | None:
     marked = np.flatnonzero(levels)
     # Front matter or a row of badges may come before the title.
     has_title = len(marked) > 0 and (marked[0] == 0 or levels[marked[0]] == 1)
-    deeper = levels > levels[marked[int(has_title) :]].min(initial=levels.max())
+    below = marked[int(has_title) :]
+    # A subtitle follows the title at once, and is alone at its level.
+    if has_title and len(below) > 1 and below[0] == marked[0] + 1 and levels[below[0]] < levels[below[1:]].min():
+        below = below[1:]
+    deeper = levels > levels[below].min(initial=levels.max())
     if not deeper.any():
         return None
     opens_run = section_starts(document)

@@ -13,13 +13,13 @@ from textseam.segmentation.agenda import LONG_CONVERSATION_TOKENS, agenda_probab
 from textseam.segmentation.boundaries import Boundaries, calibrated
 from textseam.segmentation.cohesion import cohesion_features
 from textseam.segmentation.decoding import decode, major_cuts
-from textseam.segmentation.outline import section_starts, top_level_starts
+from textseam.segmentation.outline import section_starts, top_level_starts, with_headings
 from textseam.segmentation.types import Granularity
 from textseam.segmentation.windows import windows
 
 BOUNDARY_TAGGER = "boundary_tagger"
 CONTENT_WIDTH = SENTENCE_WIDTH + WORD_VECTOR_WIDTH
-_DOUBT_ABOUT_A_HEADING = 0.1
+_NO_START = -30.0
 
 
 def tagger_boundaries(encoded: EncodedDocument, granularity: Granularity, barred: Bools) -> Boundaries:
@@ -33,7 +33,7 @@ def tagger_boundaries(encoded: EncodedDocument, granularity: Granularity, barred
         probabilities = agenda_probabilities(
             encoded.tokens, speakers, probabilities, models.word_vectors, settings["agenda"]
         )
-    boundaries = decode(_with_headings(probabilities, document.is_heading))
+    boundaries = decode(with_headings(probabilities, document))
     # Decoding weighs runs of sentences, and alone would pass over a short section among long ones.
     boundaries = replace(boundaries, cuts=boundaries.cuts | section_starts(document)[1:]).without(barred)
     if granularity is not Granularity.COARSE:
@@ -42,11 +42,16 @@ def tagger_boundaries(encoded: EncodedDocument, granularity: Granularity, barred
         return replace(boundaries, cuts=boundaries.cuts & starts[1:])
     if speakers is not None:
         return boundaries.at(granularity)
-    return major_cuts(boundaries, _with_headings(calibrated(major_logits, settings["major"]), document.is_heading))
+    return major_cuts(boundaries, with_headings(calibrated(major_logits, settings["major"]), document))
 
 
 def tagger_logits(encoded: EncodedDocument) -> Floats:
     """For each sentence: of a topic starting there, and of a major one."""
+    if (unmarked := encoded.document.looks_like_heading).any():  # it never saw one, and would hear a change in each
+        logits = np.full((len(encoded), 2), _NO_START, np.float32)
+        logits[~unmarked] = tagger_logits(encoded.only(np.flatnonzero(~unmarked)))
+        logits[np.argmin(unmarked)] = _NO_START
+        return logits
     spans = list(windows(len(encoded)))
     outputs = encoded.models.run_each(BOUNDARY_TAGGER, (_window_inputs(encoded, window) for window, _ in spans))
     return np.concatenate([output["logits"][0, kept] for output, (_, kept) in zip(outputs, spans, strict=True)])
@@ -76,9 +81,3 @@ def _window_inputs(encoded: EncodedDocument, window: Ints) -> Tensors:
         "cohesion": np.pad(cohesion, padding)[None],
         "length": np.array([[len(window)]], np.int64),
     }
-
-
-def _with_headings(probabilities: Floats, is_heading: Bools) -> Floats:
-    """A heading opens a section, and belongs with what follows it."""
-    unchanged = (1 - probabilities) * (1 - np.append(probabilities[1:], 0))
-    return np.where(is_heading[:-1], 0, np.where(is_heading[1:], 1 - _DOUBT_ABOUT_A_HEADING * unchanged, probabilities))

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from textseam.arrays import Bools, Ints
 
 
@@ -29,6 +31,8 @@ class Document:
     starts_paragraph: Bools
     """Whether a paragraph break comes before each sentence. Never set for the first, nor for given sentences."""
     is_heading: Bools
+    looks_like_heading: Bools
+    """Whether a sentence that Markdown does not mark as a heading stands as one would."""
     is_glued: Bools
     """Whether a sentence continues a Markdown code block or table, which only a size limit may cut."""
     max_sentences: int | None = None
@@ -38,14 +42,16 @@ class Document:
         return len(self.sentences)
 
     def only(self, indices: Ints) -> "Document":
-        """The same text with just these sentences."""
+        """The same text with just these sentences. A paragraph whose first is left out starts with its next."""
+        paragraphs = self.starts_paragraph.cumsum()[indices]
         return replace(
             self,
             spans=self.spans[indices],
             sentences=[self.sentences[index] for index in indices],
             speakers=self.speakers and [self.speakers[index] for index in indices],
-            starts_paragraph=self.starts_paragraph[indices],
+            starts_paragraph=np.diff(paragraphs, prepend=paragraphs[:1]) > 0,
             is_heading=self.is_heading[indices],
+            looks_like_heading=self.looks_like_heading[indices],
             is_glued=self.is_glued[indices],
         )
 

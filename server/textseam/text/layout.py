@@ -43,7 +43,7 @@ _OPENING = re.compile(
 )
 _TABLE_RULE = re.compile(r"[ \t\r]*\n[ \t]*\|?[ :]*-+[ :]*\|[-|: \t\r]*$", re.MULTILINE)
 _FRONT_MATTER = re.compile(r"---\s*\n[\w-]+:.*\n(?:.*\S.*\n){0,50}?---")
-_FINISHED = re.compile(rf"[{ENDERS}][{CLOSERS} ]*$")
+FINISHED = re.compile(rf"[{ENDERS}][{CLOSERS} ]*$")
 _SENTENCE_END = re.compile(rf"[{ENDERS}][{CLOSERS}]*+(?:\s|$)|[。！？]")
 _KOREAN_MID_SENTENCE = re.compile(rf"[{HANGUL}](?:[은는을를에]|에서|으로|[하이으]며|하고|지만|면서)$")
 _FIRST_WORD = re.compile(r"[!-\u2e7f가-힣]{0,30}")
@@ -152,15 +152,15 @@ def _unwrap(text: str, run: list[Block]) -> list[Block]:
 
 def _full_lines(lines: list[str]) -> list[bool]:
     """Whether each line was broken because the next word did not fit. None was, unless most were."""
-    widths = [_columns(line) for line in lines]
+    widths = [columns(line) for line in lines]
     margin = sorted(widths)[len(widths) * 9 // 10]
     full = [False] * len(lines)
     if margin > _WIDEST_WRAP:
         return full
     for index, after in enumerate(lines[1:]):
         word = _FIRST_WORD.match(after)
-        full[index] = widths[index] + 1 + _columns(word[0] if word else "") > 0.85 * margin
-    unfinished = [is_full for line, is_full in zip(lines[:-1], full, strict=False) if not _FINISHED.search(line[-6:])]
+        full[index] = widths[index] + 1 + columns(word[0] if word else "") > 0.85 * margin
+    unfinished = [is_full for line, is_full in zip(lines[:-1], full, strict=False) if not FINISHED.search(line[-6:])]
     finished_count = len(lines) - 1 - len(unfinished)
     is_wrapped = (
         sum(unfinished) >= 0.6 * len(unfinished)
@@ -170,7 +170,7 @@ def _full_lines(lines: list[str]) -> list[bool]:
     return full if is_wrapped else [False] * len(lines)
 
 
-def _columns(line: str) -> int:
+def columns(line: str) -> int:
     """Hangul and Chinese take three bytes and two columns."""
     return (len(line) + len(line.encode())) // 2
 
@@ -178,7 +178,7 @@ def _columns(line: str) -> int:
 def _is_mid_sentence(before: str, after: str, first_character: str, punctuated: bool) -> bool:
     if before[-1] in ",，、":
         return punctuated and (not after[0].isupper() or len(before) > _NARROWEST_WRAP)
-    if not punctuated or _FINISHED.search(before[-6:]):
+    if not punctuated or FINISHED.search(before[-6:]):
         return False
     if after[0].islower():
         return not first_character.islower()

@@ -13,6 +13,7 @@ from textseam.text.language import resolve_language
 from textseam.text.layout import Block, Kind, blocks
 from textseam.text.run_ons import SHORTEST_RUN_ON, forced_starts, unit_starts
 from textseam.text.sentences import sentence_starts
+from textseam.text.unmarked_headings import unmarked_headings
 
 # Where at least this share of the lines hold several sentences, lines are paragraphs.
 _PARAGRAPH_LINE_SHARE = 0.25
@@ -56,6 +57,7 @@ def parse_text(
 
     opens_block = np.array([block is not before for before, block in pairwise([None, *kept])], dtype=bool)
     is_heading = _are(kept, Kind.HEADING)
+    looks_like_heading = unmarked_headings(sentences, kept, opens_block)
     is_glued = _are(kept, Kind.GLUED) | (_are(kept, Kind.VERBATIM) & ~opens_block)
     return Document(
         text=text,
@@ -64,8 +66,9 @@ def parse_text(
         spans=np.array(spans, dtype=np.int64).reshape(-1, 2),
         sentences=sentences,
         speakers=None,
-        starts_paragraph=_paragraph_starts(kept, opens_block, is_heading) & ~is_glued,
+        starts_paragraph=_paragraph_starts(kept, opens_block, is_heading, looks_like_heading) & ~is_glued,
         is_heading=is_heading,
+        looks_like_heading=looks_like_heading,
         is_glued=is_glued,
     )
 
@@ -86,6 +89,7 @@ def parse_utterances(
         speakers=speakers if any(speakers) else None,
         starts_paragraph=np.zeros(len(utterances), dtype=bool),
         is_heading=np.zeros(len(utterances), dtype=bool),
+        looks_like_heading=np.zeros(len(utterances), dtype=bool),
         is_glued=np.zeros(len(utterances), dtype=bool),
         max_sentences=max_sentences,
     )
@@ -107,7 +111,7 @@ def _are(owners: list[Block], kind: Kind) -> Bools:
     return np.array([block.kind is kind for block in owners], dtype=bool)
 
 
-def _paragraph_starts(owners: list[Block], opens_block: Bools, is_heading: Bools) -> Bools:
+def _paragraph_starts(owners: list[Block], opens_block: Bools, is_heading: Bools, looks_like_heading: Bools) -> Bools:
     """A blank line or a heading starts a paragraph. So does a line break, in text that has a paragraph on each line."""
     after_blank_line = np.array([block.after_blank_line for block in owners], dtype=bool)
     starts: Bools = opens_block & (after_blank_line | is_heading)
@@ -115,5 +119,6 @@ def _paragraph_starts(owners: list[Block], opens_block: Bools, is_heading: Bools
     long_lines = prose_lines[:-1] & ~opens_block[1:]
     if long_lines.sum() >= max(1, _PARAGRAPH_LINE_SHARE * prose_lines.sum()) and starts.sum() < long_lines.sum() / 2:
         starts |= prose_lines
+    starts |= looks_like_heading
     starts[:1] = False
     return starts
