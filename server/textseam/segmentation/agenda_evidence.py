@@ -9,7 +9,7 @@ from scipy.special import gammaln
 from textseam.arrays import Floats, Ints, unit_rows
 from textseam.inference.tokens import Tokens
 from textseam.inference.word_vectors import WordVectors
-from textseam.segmentation.cohesion import term_cosines
+from textseam.segmentation.cohesion import box_sums, term_cosines
 from textseam.segmentation.turn_taking import odds_factors
 
 # A meeting has about as many items whatever its length, so the unit of length grows with it, up to a point.
@@ -134,6 +134,5 @@ def _across(table: Floats, block: int) -> Floats:
     """The mean similarity between the cells just before each edge and those just after."""
     edge = np.arange(len(table))
     low, high = (edge - block).clip(0), (edge + block).clip(0, edge[-1])
-    summed = table[edge, high] - table[low, high] - table[edge, edge] + table[low, edge]
-    means: Floats = 5 * summed / ((edge - low) * (high - edge) + 1)
+    means: Floats = 5 * box_sums(table, low, edge, edge, high) / ((edge - low) * (high - edge) + 1)
     return means

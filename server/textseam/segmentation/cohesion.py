@@ -1,5 +1,7 @@
 """How the sentences around each gap hang together: the tagger's evidence that needs no familiar subject."""
 
+from functools import partial
+
 import numpy as np
 from scipy import sparse
 
@@ -79,16 +81,18 @@ def term_cosines(counts: sparse.csr_array, weights: Floats) -> Floats:
     return cosines
 
 
+def box_sums(table: Floats, top: Ints, bottom: Ints, left: Ints, right: Ints) -> Floats:
+    """From a summed-area table in the last two axes."""
+    sums: Floats = table[..., bottom, right] - table[..., top, right] - table[..., bottom, left] + table[..., top, left]
+    return sums
+
+
 def _block_features(similarities: Floats) -> Floats:
     """For each of several similarity matrices: block against block, and sentence against its surroundings."""
     kinds, count, _ = similarities.shape
     table = np.zeros((kinds, count + 1, count + 1))
     np.cumsum(similarities.cumsum(2), 1, out=table[:, 1:, 1:])
-
-    def total(top: Ints, bottom: Ints, left: Ints, right: Ints) -> Floats:
-        summed: Floats = table[:, bottom, right] - table[:, top, right] - table[:, bottom, left] + table[:, top, left]
-        return summed
-
+    total = partial(box_sums, table)
     gap = np.arange(count)[:, None]
     low, high = np.maximum(gap - _BLOCKS, 0), np.minimum(gap + _BLOCKS, count)
     across, before, after = total(low, gap, gap, high), total(low, gap, low, gap), total(gap, high, gap, high)
