@@ -138,6 +138,12 @@ def test_an_unmarked_heading_opens_its_section(models, form):
     assert pieces(text, segment(from_text(models, text), SegmentOptions())) == sections
 
 
+@pytest.mark.parametrize("header", ["Page {}", "Annual report of the society {}"])
+def test_the_header_of_a_page_forces_no_cut(models, header):
+    text = "".join(f"{header.format(page)}\n\n{' '.join(BEES[2 * page :][:2])}\n\n" for page in range(3))
+    assert len(segment(from_text(models, text), SegmentOptions()).segments) == 1
+
+
 def test_a_name_above_each_turn_stays_with_it_and_forces_no_cut(models):
     text = "".join(f"{name}\n{turn}\n\n" for name, turn in zip(cycle(["Ann Lee", "Bo Park"]), BEES + BANKS))
     found = pieces(text, segment(from_text(models, text), SegmentOptions()))

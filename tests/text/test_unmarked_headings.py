@@ -21,6 +21,17 @@ def test_short_lines_between_prose(lines, line_break):
     assert guessed(line_break.join([BODY * 3, *lines, BODY * 3])) == lines
 
 
+@pytest.mark.parametrize("lines", ["Ⅱ. 과학\n1. 발사체", "1. 음식\n가. 김치", "Chapter 2. Tides", "(2) Tides"])
+def test_numbering_is_part_of_a_heading(lines):
+    assert " ".join(guessed(f"{BODY}\n{lines}\n{BODY}")) == lines.replace("\n", " ")
+
+
+@pytest.mark.parametrize("above", ["\n\n1. Rope\n2. Tar", "\n\nRope\nTar\nOars", "\nAnn Lee"])
+@pytest.mark.parametrize("below", [BODY, f"- {BODY}", "The harbour master gave these reasons:"])
+def test_a_heading_leaves_the_short_lines_above_it_alone(above, below):
+    assert guessed(f"{BODY}{above}\n\nTides\n\n{below}") == ["Tides"]
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -28,6 +39,12 @@ def test_short_lines_between_prose(lines, line_break):
         f"{BODY}\n\n1. Rope\n2. Tar\n\n{BODY}",
         f"Bring these:\nRope\nTar\n\n{BODY}",
         f"{BODY}\n\nRope\nTar\nOars\nBait\n\n{BODY}",
+        f"{BODY}\nSource: Nature\n\n{BODY}",
+        f"{BODY}\nRope\nTar\n\n{BODY}",
+        f"{BODY}\n\nRope\nTar\nOars\n\n{BODY}",
+        f"Ann: Well\n\nBo: {BODY}",
+        f"{BODY}\n\n**Neaps** are weak and **springs are not.**\n\n{BODY}",
+        f"{KOREAN_BODY}\n\n어획량은 해마다 줄어든다\n\n{KOREAN_BODY}",
         f"Yours,\nAnn\n\n{BODY}",
         f"{BODY}\n\nAnd then we —\n\n{BODY}",
         f"{BODY}\n\nDid it turn?\n\n{BODY}",

@@ -1,5 +1,6 @@
 """The sections that a document's headings mark, and their levels."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -10,25 +11,33 @@ from textseam.text.document import Document
 _UNDERLINE_LEVELS = {"=": 1, "-": 2}
 _DOUBT_ABOUT_A_HEADING = 0.1
 _UNMARKED_HEADING_ODDS, _MOST_REPEATS = 8.0, 2
+_PAGE_OR_TIME = re.compile(r"(?i)\bpage \d|\d ?(?:쪽|페이지|页)|\d:\d")
 
 
 def with_headings(probabilities: Floats, document: Document) -> Floats:
     """A heading belongs with what follows it. A marked one opens a section, and an unmarked one probably does."""
     probabilities = probabilities.copy()
-    lines = np.flatnonzero(document.is_heading | document.looks_like_heading).tolist()
-    repeats = Counter(document.sentences[line] for line in lines)
-    for line in reversed(lines):
-        # The change may have been heard on either side of it.
-        sides = slice(max(0, line - 1), line + 1)
-        unchanged = float(np.prod(1 - probabilities[sides]))
-        if document.is_heading[line]:
+    edges = np.flatnonzero(np.diff(document.is_heading | document.looks_like_heading, prepend=False, append=False))
+    runs = edges.reshape(-1, 2).tolist()
+    wordings = [_wording(document.sentences[first:end]) for first, end in runs]
+    repeats = Counter(wordings)
+    for (first, end), wording in zip(runs, wordings, strict=True):
+        gaps = slice(max(0, first - 1), end)  # the change may have been heard on either side
+        unchanged = float(np.prod(1 - probabilities[gaps]))
+        if document.is_heading[first]:
             unchanged *= _DOUBT_ABOUT_A_HEADING
-        elif repeats[document.sentences[line]] <= _MOST_REPEATS:  # else a speaker's name, or the header of each page
+        elif repeats[wording] <= _MOST_REPEATS and not _PAGE_OR_TIME.search(wording):
             unchanged /= unchanged + _UNMARKED_HEADING_ODDS * (1 - unchanged)
-        probabilities[sides] = 0
-        if line > 0:
-            probabilities[line - 1] = 1 - unchanged
+        probabilities[gaps] = 0
+        if first > 0:
+            probabilities[first - 1] = 1 - unchanged
     return probabilities
+
+
+def _wording(lines: list[str]) -> str:
+    """The same for the header of every page, and for a speaker's name. Only in "Chapter 2" does a number count."""
+    text = " ".join(lines)
+    return text if text.count(" ") < 2 else re.sub(r"\d+", "0", text)
 
 
 def section_starts(document: Document) -> Bools:
