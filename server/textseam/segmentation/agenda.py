@@ -20,7 +20,6 @@ LONG_CONVERSATION_TOKENS = 2500
 FEWEST_CELLS = 3
 _BEYOND_DOUBT, _SURENESS_FROM_DOUBT_TO_TRUST = 0.9, (0.42, 0.55)
 # Chosen by cross-validation on ami and icsi, and on the training and dev splits of committee and vcsum.
-_CUT_BONUS = 0.5  # fitting passes over the shortest items, and so expects too few
 _SURENESS_FOR_A_SAY, _LARGEST_SAY = (0.08, 0.2), 0.6
 _MOST_CUTS, _TOKENS_A_FURTHER_CUT = 7, 4000
 
@@ -40,9 +39,9 @@ def agenda_probabilities(
     shares = []
     for window, kept in windows(len(cells)):
         current_call().check()
-        item_shares, _ = weigh_divisions(cells.evidence(window, word_vectors).scores(np.array(weights)) + _CUT_BONUS)
+        item_shares, _ = weigh_divisions(cells.evidence(window, word_vectors).scores(np.array(weights)))
         shares.append(np.append(0, item_shares.sum(1)[1:-1])[kept])
-    # Every meeting in training had several items, so only the tagger knows a talk on one topic.
+    # Few talks in training kept to one topic, so the tagger knows them better.
     probabilities = _at_most(cells.spread(np.concatenate(shares)), 2 * by_tagger.sum())
     # In a familiar kind of meeting the tagger is surer, and places cuts better than the weights allow for.
     say = np.interp(sure, _SURENESS_FOR_A_SAY, [0, _LARGEST_SAY])

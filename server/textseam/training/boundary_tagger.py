@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import torch
@@ -22,10 +23,10 @@ from textseam.segmentation.windows import windows
 from textseam.training.agenda import Meeting, fitted_weights
 from textseam.training.fitting import platt_scaling
 from textseam.training.run import TrainingRun
-from textseam.training.tagger_examples import AS_SPEECH, Example, TaggerData
+from textseam.training.tagger_examples import Example, TaggerData
 from textseam.training.tagger_loop import Forward, dev_sets, fit, padded
 
-_EPOCHS, _MEMBERS, _DRAWS = 8, 3, 3
+_EPOCHS, _MEMBERS, _DRAWS = 10, 3, 3
 _HEADING_WEIGHT, _HEADING_SHARPNESS = 0.12, 12
 _SPEAKERS_HIDDEN = 0.2
 # Most callers give no paragraphs, some give all, and some only a few.
@@ -48,7 +49,7 @@ def trained_members(run: TrainingRun, data: TaggerData) -> list[BoundaryTagger]:
         own_run = replace(run, seed=run.seed + number)
         random = own_run.seeded()
         model = BoundaryTagger(padded([data.content(random.integers(0, len(data.unit_sums), 20_000))])[0])
-        seen = [[e for e in examples if _member_without(data, e) != number] or examples for examples in draws]
+        seen = [[e for e in examples if _member_without(e) != number] or examples for examples in draws]
         fit(own_run, model, seen, _forward(model, data, cohesion, random), run.epochs or _EPOCHS)
         members.append(model)
     return members
@@ -58,9 +59,9 @@ def _identity(example: Example) -> Hashable:
     return example.sentences.tobytes(), tuple(example.speakers or ())
 
 
-def _member_without(data: TaggerData, example: Example) -> int | None:
+def _member_without(example: Example) -> int | None:
     """One member never sees each meeting, so that the agenda can learn how far to trust a tagger on a new one."""
-    return example.number % _MEMBERS if example.group.removesuffix(AS_SPEECH) in data.meetings else None
+    return None if example.meeting_number is None else example.meeting_number % _MEMBERS
 
 
 def cohesion_of(data: TaggerData, example: Example, window: Ints | None = None) -> Floats:
@@ -128,16 +129,28 @@ def _logits(model: nn.Module, data: TaggerData, example: Example) -> Floats:
 
 
 def _unseen_meetings(members: list[BoundaryTagger], data: TaggerData, calibration: list[float]) -> Iterator[Meeting]:
-    for example in data.natural():
-        if (number := _member_without(data, example)) is None:
-            continue
-        tokens = data.pool.tokens.take(example.sentences)
-        speakers = speaker_numbers(example.speakers, np.arange(len(tokens)))
-        if speakers is not None and len(tokens.ids) >= LONG_CONVERSATION_TOKENS:
+    for example in _agenda_examples(data):
+        speakers = speaker_numbers(example.speakers, np.arange(len(example.sentences)))
+        if speakers is not None and (number := _member_without(example)) is not None:
             model = members[number] if data.split == "train" else TaggerEnsemble(members)
-            cells = Cells(tokens, speakers, calibrated(_logits(model, data, example)[:, 0], calibration))
+            by_tagger = calibrated(_logits(model, data, example)[:, 0], calibration)
+            cells = Cells(data.pool.tokens.take(example.sentences), speakers, by_tagger)
             if len(cells) >= FEWEST_CELLS:
                 yield Meeting.of(example.group, cells, example.starts, data.run.models.word_vectors)
+
+
+def _agenda_examples(data: TaggerData) -> Iterator[Example]:
+    """Long meetings, and one long item of every second one. Else it would learn that all talk has several items."""
+    lengths, corpora = data.pool.tokens.lengths, {source.name for source in data.real}
+
+    def is_long(example: Example) -> bool:
+        return len(example.sentences) > 1 and int(lengths[example.sentences].sum()) >= LONG_CONVERSATION_TOKENS
+
+    meetings = [e for e in data.natural() if e.is_meeting and e.group in corpora and is_long(e)]
+    yield from meetings
+    for meeting in meetings[::2]:
+        items = np.split(np.arange(len(meeting.starts)), np.flatnonzero(meeting.starts)[1:])
+        yield from islice(filter(is_long, map(meeting.part, items)), 1)
 
 
 def export(run: TrainingRun, members: list[BoundaryTagger], data: TaggerData, dev: TaggerData) -> None:

@@ -5,31 +5,27 @@ with unrelated passages joined end to end, with texts on one topic, and with cop
 output of a speech recogniser.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 
 from textseam.arrays import Bools, Floats, Ints, unit_rows
-from textseam.evaluation.corpora import Record
 from textseam.evaluation.segmented_corpora import TASK
 from textseam.segmentation.windows import windows
 from textseam.training.features import cached_sentence_vectors
 from textseam.training.run import TrainingRun
+from textseam.training.second_reading import with_second_reading
 from textseam.training.sentence_pool import WIKIPEDIA, SentencePool, Source, article_sources
+from textseam.training.transcripts import as_speech, as_turns, run_together
 
 SHIPPED_CORPORA = (*WIKIPEDIA, "ami", "icsi", "tiage", "superdialseg")
 NEWS = ("wikinews_en", "korea_press")
-AS_SPEECH = " as speech"
 _ARTICLES_A_SOURCE = 900
 _SENTENCES_AS_SPEECH = 16_000
 _SHORT_DIALOGUE = 40
-_MEETING_SENTENCES = 200
+_SENTENCES_A_TURN = 1.2
 _LEADS_DROPPED = 0.4
-_LEVELS = ("segment_starts", "major_starts")
-_PUNCTUATION = re.compile(r"[^\w\s']")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,19 +38,21 @@ class Example:
     paragraphs: Bools
     speakers: list[str] | None
     major_starts: Bools
-    number: int = 0
-    """Its place in its corpus, which a copy as speech shares."""
+    chances: Floats
+    """That a reader starts a segment at each sentence. It is `starts`, unless there was a second reading."""
+    meeting_number: int | None = None
+    """A meeting's place in its corpus, which its copies share."""
 
     @classmethod
     def joined(
         cls, group: str, sentences: Ints, starts: Bools, paragraphs: Bools, speakers: list[str] | None
     ) -> "Example":
         """Of unrelated passages, so that every change is a major one."""
-        return cls(group, sentences, starts, starts, paragraphs, speakers, starts)
+        return cls(group, sentences, starts, starts, paragraphs, speakers, starts, starts.astype(np.float32))
 
     @property
     def is_meeting(self) -> bool:
-        return self.speakers is not None and len(self.sentences) >= _MEETING_SENTENCES
+        return self.meeting_number is not None
 
     def part(self, indices: Ints) -> "Example":
         return replace(
@@ -65,6 +63,7 @@ class Example:
             paragraphs=self.paragraphs[indices],
             speakers=self.speakers and [self.speakers[i] for i in indices],
             major_starts=self.major_starts[indices],
+            chances=self.chances[indices],
         )
 
     def after_first_segment(self) -> "Example":
@@ -76,16 +75,18 @@ class TaggerData:
     def __init__(self, run: TrainingRun, split: str) -> None:
         self.run, self.split = run, split
         self.random = np.random.default_rng([run.seed, split == "train"])
-        real = [Source.segmented(run, name, split) for name in run.corpus_names(TASK, SHIPPED_CORPORA)]
+        real = [
+            _marking_meetings(Source.segmented(run, name, split)) for name in run.corpus_names(TASK, SHIPPED_CORPORA)
+        ]
         spoken = [
             self._as_speech(source)
             for source in real
             if source.records[0].get("language") != "zh" and not _is_chat(source)
         ]
+        turns = [copy for source in real for copy in self._as_turns(source)]
         self.articles = article_sources(run, split, _ARTICLES_A_SOURCE)
-        self.real, self.pool = real, SentencePool([*real, *spoken, *self.articles])
+        self.real, self.pool = real, SentencePool([*real, *spoken, *turns, *self.articles])
         self.prose = [source for source in [*real, *self.articles] if not source.records[0].get("speakers")]
-        self.meetings = {source.name for source in real if source.records[0].get("speakers") and not _is_chat(source)}
         self.unit_sums = self.pool.word_sums(run.models.word_vectors, unit_rows)
         self.sentence_vectors = np.concatenate([cached_sentence_vectors(run, s.tokens) for s in self.pool.sources])
 
@@ -138,13 +139,16 @@ class TaggerData:
         for number, source in enumerate(pool.sources):
             if source in self.articles and source.name not in NEWS:
                 continue  # only a news item is surely on one topic
-            for place, index in enumerate(pool.documents_of(number)):
+            for index in pool.documents_of(number):
                 own, record = pool.document(index), pool.records[index]
                 marked = paragraphs[own] & ("paragraph_starts" in record)
                 if source in self.articles:
                     marked = self.random.random(len(own)) < 0.5
-                speakers = record.get("speakers")
-                yield Example(source.name, own, pool.starts[own], finer[own], marked, speakers, major[own], place)
+                starts, chances = pool.starts[own], pool.starts[own].astype(np.float32)
+                for start, chance in record.get("start_chances", {}).items():
+                    chances[start] = chance
+                speakers, meeting = record.get("speakers"), record.get("meeting_number")
+                yield Example(source.name, own, starts, finer[own], marked, speakers, major[own], chances, meeting)
 
     def _spliced_prose(self) -> Iterator[Example]:
         for _ in range(sum(len(source.records) for source in self.prose) // 3):
@@ -170,30 +174,29 @@ class TaggerData:
             yield replace(example, finer_starts=self.pool.starts[sentences])
 
     def _as_speech(self, source: Source) -> Source:
-        """Lower case, no punctuation and no speakers; half the copies also lose their sentence breaks."""
+        """Half the copies also lose their sentence breaks."""
         share = _SENTENCES_AS_SPEECH // (1 if self.split == "train" else 6)
         count = int(np.searchsorted(np.cumsum([len(record["sentences"]) for record in source.records]), share)) + 1
-        records = []
-        for number, record in enumerate(source.records[:count]):
-            sentences = [_PUNCTUATION.sub("", text).lower() for text in record["sentences"]]
-            copy = {
-                "sentences": sentences,
-                **{field: record.get(field, record["segment_starts"]) for field in _LEVELS},
-                "language": record.get("language", ""),
-            }
-            records.append(_run_together(copy, self.random) if number % 2 else copy)
-        return Source.of(self.run, source.name + AS_SPEECH, records)
+        records = [as_speech(record) for record in source.records[:count]]
+        records[1::2] = [run_together(record, self.random) for record in records[1::2]]
+        return Source.of(self.run, f"{source.name} as speech", records)
+
+    def _as_turns(self, source: Source) -> Iterator[Source]:
+        """Callers send a meeting by sentences or by turns, and a tagger that knows one misreads the other."""
+        records = [as_turns(record) for record in source.records if "meeting_number" in record]
+        if 0 < _SENTENCES_A_TURN * sum(len(record["sentences"]) for record in records) < len(source.tokens):
+            yield Source.of(self.run, f"{source.name} as turns", records)
+
+
+def _marking_meetings(source: Source) -> Source:
+    if _is_chat(source) or not source.records[0].get("speakers"):
+        return source
+    records = [
+        {**with_second_reading(record), "meeting_number": number} if record.get("speakers") else record
+        for number, record in enumerate(source.records)
+    ]
+    return replace(source, records=records)
 
 
 def _is_chat(source: Source) -> bool:
     return bool(source.records[0].get("speakers")) and len(source.tokens) < _SHORT_DIALOGUE * len(source.records)
-
-
-def _run_together(record: Record, random: np.random.Generator) -> Record:
-    words = [text.split() for text in record["sentences"]]
-    flat, firsts = [word for sentence in words for word in sentence], np.cumsum([0, *map(len, words)])
-    edges = np.cumsum([0, *random.integers(10, 28, len(flat) // 10 + 1)])
-    edges = edges[edges < max(1, len(flat))]
-    starts = {field: np.unique(np.abs(edges - firsts[record[field], None]).argmin(1)).tolist() for field in _LEVELS}
-    sentences = [" ".join(flat[start:end]) for start, end in pairwise([*edges, len(flat)])]
-    return {**record, "sentences": sentences, **starts}

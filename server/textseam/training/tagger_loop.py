@@ -60,8 +60,9 @@ def fit(run: TrainingRun, model: nn.Module, draws: Sequence[list[Example]], forw
 
 
 def _targets(example: Example) -> Floats:
-    nearby = maximum_filter1d(example.starts & (np.arange(len(example.starts)) > 0), 13 if example.is_meeting else 3)
-    verdicts = [example.starts, example.major_starts, example.finer_starts | example.starts, nearby]
+    chances = example.chances * (np.arange(len(example.chances)) > 0)
+    nearby = maximum_filter1d(chances, 13 if example.is_meeting else 3)
+    verdicts = [chances, example.major_starts, example.finer_starts | example.starts, nearby]
     return np.column_stack(verdicts).astype(np.float32)
 
 
