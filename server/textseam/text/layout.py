@@ -43,7 +43,7 @@ _OPENING = re.compile(
 )
 _TABLE_RULE = re.compile(r"[ \t\r]*\n[ \t]*\|?[ :]*-+[ :]*\|[-|: \t\r]*$", re.MULTILINE)
 _FRONT_MATTER = re.compile(r"---\s*\n[\w-]+:.*\n(?:.*\S.*\n){0,50}?---")
-FINISHED = re.compile(rf"[{ENDERS}][{CLOSERS} ]*$")
+_FINISHED = re.compile(rf"[{ENDERS}][{CLOSERS} ]*$")
 _SENTENCE_END = re.compile(rf"[{ENDERS}][{CLOSERS}]*+(?:\s|$)|[。！？]")
 _KOREAN_MID_SENTENCE = re.compile(rf"[{HANGUL}](?:[은는을를에]|에서|으로|[하이으]며|하고|지만|면서)$")
 _FIRST_WORD = re.compile(r"[!-\u2e7f가-힣]{0,30}")
@@ -160,7 +160,7 @@ def _full_lines(lines: list[str]) -> list[bool]:
     for index, after in enumerate(lines[1:]):
         word = _FIRST_WORD.match(after)
         full[index] = widths[index] + 1 + columns(word[0] if word else "") > 0.85 * margin
-    unfinished = [is_full for line, is_full in zip(lines[:-1], full, strict=False) if not FINISHED.search(line[-6:])]
+    unfinished = [is_full for line, is_full in zip(lines[:-1], full, strict=False) if not is_finished(line)]
     finished_count = len(lines) - 1 - len(unfinished)
     is_wrapped = (
         sum(unfinished) >= 0.6 * len(unfinished)
@@ -168,6 +168,10 @@ def _full_lines(lines: list[str]) -> list[bool]:
         and (margin >= _NARROWEST_WRAP or sum(unfinished) >= 3)
     )
     return full if is_wrapped else [False] * len(lines)
+
+
+def is_finished(line: str) -> bool:
+    return _FINISHED.search(line[-6:]) is not None
 
 
 def columns(line: str) -> int:
@@ -178,7 +182,7 @@ def columns(line: str) -> int:
 def _is_mid_sentence(before: str, after: str, first_character: str, punctuated: bool) -> bool:
     if before[-1] in ",，、":
         return punctuated and (not after[0].isupper() or len(before) > _NARROWEST_WRAP)
-    if not punctuated or FINISHED.search(before[-6:]):
+    if not punctuated or is_finished(before):
         return False
     if after[0].islower():
         return not first_character.islower()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from textseam.arrays import Bools
-from textseam.text.layout import FINISHED, Block, Kind, columns
+from textseam.text.layout import Block, Kind, columns, is_finished
 
 _WIDEST, _MOST_IN_A_ROW, _LONGEST_NUMBERING = 80, 3, 12
 _QUOTES = "\"'“‘「"
@@ -33,7 +33,7 @@ class _Line(NamedTuple):
             return False
         if columns(text := " ".join(self.sentences)) > _WIDEST:
             return False
-        is_phrase = not (_is_finished(title) or _OPENS_OTHERWISE.match(text) or _ENDS_OTHERWISE.search(text))
+        is_phrase = not (is_finished(title) or _OPENS_OTHERWISE.match(text) or _ENDS_OTHERWISE.search(text))
         return bool(_BOLD.fullmatch(text) or (is_phrase and _WORD.search(text)))
 
     @property
@@ -65,7 +65,7 @@ def _is_body(line: _Line, heading: _Line) -> bool:
     block, opening = line.block, line.sentences[0]
     return (
         block.kind in (Kind.PROSE, Kind.ITEM)
-        and (_is_finished(opening) or opening.endswith(_LEADS_ON[:2]))
+        and (is_finished(opening) or opening.endswith(_LEADS_ON[:2]))
         and block.end - block.start >= 2 * (heading.block.end - heading.block.start)
         and (block.after_blank_line or opening[0] not in _QUOTES)
         and not _are_siblings(heading, line)
@@ -92,7 +92,3 @@ def _first_of_heading(lines: Sequence[_Line], run_start: int, body: int) -> int:
 
 def _are_siblings(above: _Line, below: _Line) -> bool:
     return above.list_style is not None and above.list_style == below.list_style
-
-
-def _is_finished(sentence: str) -> bool:
-    return FINISHED.search(sentence[-6:]) is not None
